@@ -1,0 +1,292 @@
+//! What expressions refer to: finite domains, variables, constant tables and locals.
+
+use std::hash::{Hash, Hasher};
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use super::Set;
+use crate::source::Span;
+
+#[derive(Clone, Debug, Default)]
+pub struct Catalog {
+    pub domains: Vec<Domain>,
+    pub variables: Vec<Variable>,
+    pub tables: Vec<Table>,
+    pub locals: Vec<Local>,
+}
+
+macro_rules! ids {
+    ($($id:ident, $item:ident, $list:ident, $add:ident;)*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $id(pub u32);
+
+        impl $id {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl Catalog {
+            pub fn $add(&mut self, item: $item) -> $id {
+                self.$list.push(item);
+                $id(self.$list.len() as u32 - 1)
+            }
+        }
+
+        impl Index<$id> for Catalog {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$list[id.index()]
+            }
+        }
+
+        impl IndexMut<$id> for Catalog {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$list[id.index()]
+            }
+        }
+    )*};
+}
+
+ids! {
+    DomainId, Domain, domains, add_domain;
+    VarId, Variable, variables, add_variable;
+    TableId, Table, tables, add_table;
+    LocalId, Local, locals, add_local;
+}
+
+/// A finite type. Its members are always the indices from 0 up to its size.
+#[derive(Clone, Debug)]
+pub struct Domain {
+    pub name: String,
+    pub kind: DomainKind,
+    /// How each member is written in a move: `b2`, `side`, `3-9`, `{1, 4}`.
+    pub labels: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DomainKind {
+    Players,
+    Cells,
+    Directions,
+    Pieces,
+    /// Member 0 is the number `lowest`.
+    Numbers {
+        lowest: i64,
+    },
+    /// Names, or a union of other domains and names.
+    Names,
+    /// Each member stands for the set that this table gives for it.
+    Sets(TableId),
+}
+
+impl Domain {
+    pub fn size(&self) -> usize {
+        self.labels.len()
+    }
+
+    /// The number that member 0 converts to: 0 unless the members are numbers.
+    pub fn lowest(&self) -> i64 {
+        if let DomainKind::Numbers { lowest } = self.kind { lowest } else { 0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Ty {
+    Bool,
+    /// A whole number, certain to lie between these two, both included.
+    Int(i64, i64),
+    Real,
+    One(DomainId),
+    /// A member, or none, which is held as the domain's size.
+    Maybe(DomainId),
+    Set(DomainId),
+}
+
+impl Ty {
+    pub fn domain(self) -> Option<DomainId> {
+        match self {
+            Ty::One(domain) | Ty::Maybe(domain) | Ty::Set(domain) => Some(domain),
+            Ty::Bool | Ty::Int(..) | Ty::Real => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    /// A whole number, a truth (0 or 1), or a member's index.
+    Int(i64),
+    Real(f64),
+    Set(Set),
+}
+
+static EMPTY: std::sync::LazyLock<Set> = std::sync::LazyLock::new(Set::new);
+
+/// Expressions are typed, so each accessor meets only its own kind; on another it gives zero.
+impl Value {
+    pub fn int(&self) -> i64 {
+        if let Value::Int(int) = self { *int } else { 0 }
+    }
+
+    pub fn member(&self) -> usize {
+        self.int() as usize
+    }
+
+    pub fn is_true(&self) -> bool {
+        self.int() != 0
+    }
+
+    pub fn real(&self) -> f64 {
+        if let Value::Real(real) = self { *real } else { self.int() as f64 }
+    }
+
+    pub fn set(&self) -> &Set {
+        if let Value::Set(set) = self { set } else { &EMPTY }
+    }
+}
+
+impl From<bool> for Value {
+    fn from(truth: bool) -> Self {
+        Value::Int(truth.into())
+    }
+}
+
+impl From<usize> for Value {
+    fn from(member: usize) -> Self {
+        Value::Int(member as i64)
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Value::Int(a), Value::Int(b)) => a == b,
+            (Value::Real(a), Value::Real(b)) => a.to_bits() == b.to_bits(),
+            (Value::Set(a), Value::Set(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        match self {
+            Value::Int(int) => int.hash(hasher),
+            Value::Real(real) => real.to_bits().hash(hasher),
+            Value::Set(set) => set.hash(hasher),
+        }
+    }
+}
+
+/// Part of the state. It has one slot for each combination of keys, the last key varying fastest.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: String,
+    pub span: Span,
+    pub role: Role,
+    /// Whether the author marked it `private`, so that its name must not reach a snapshot.
+    pub private: bool,
+    pub keys: Vec<DomainId>,
+    /// The type of one slot. Never `Real`.
+    pub ty: Ty,
+    /// The starting value of each slot.
+    pub initial: Vec<Value>,
+    /// For each slot, the players who see it.
+    pub seen_by: Vec<Set>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Mover,
+    Declared,
+    /// A set of pieces. Everyone sees how many it holds.
+    Zone,
+    /// The last key is a place in the list, and the unused places at the end hold none.
+    List,
+    /// A parameter that is set before the start, so that one compilation serves many values.
+    Parameter,
+    /// A copy of what `reveal` showed; it goes back to its starting value at the next move.
+    Revealed,
+    /// A phase's parameter or a local that outlives a decision or a chance step. Nobody sees it,
+    /// and wherever it is dead it holds its starting value.
+    Temporary,
+}
+
+/// A constant function of its keys, with one value for each combination, the last key varying fastest.
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub name: String,
+    pub keys: Vec<DomainId>,
+    pub ty: Ty,
+    pub values: Arc<[Value]>,
+}
+
+/// A named value that lasts until the next decision or chance step at most.
+#[derive(Clone, Debug)]
+pub struct Local {
+    pub name: String,
+    pub ty: Ty,
+}
+
+impl Catalog {
+    pub fn size(&self, domain: DomainId) -> usize {
+        self[domain].size()
+    }
+
+    pub fn variable_ids(&self) -> impl Iterator<Item = VarId> + use<> {
+        (0..self.variables.len() as u32).map(VarId)
+    }
+
+    /// The least and greatest integer that a scalar of this type is held as.
+    pub fn bounds(&self, ty: Ty) -> (i64, i64) {
+        match ty {
+            Ty::Bool => (0, 1),
+            Ty::Int(lowest, highest) => (lowest, highest),
+            Ty::One(domain) => (0, (self.size(domain) as i64 - 1).max(0)),
+            Ty::Maybe(domain) => (0, self.size(domain) as i64),
+            Ty::Real | Ty::Set(_) => (0, 0),
+        }
+    }
+
+    /// The member of each of `keys` that leads to `slot`.
+    pub fn keys_of_slot(&self, keys: &[DomainId], mut slot: usize) -> Vec<usize> {
+        let mut members = vec![0; keys.len()];
+        for (member, &key) in members.iter_mut().zip(keys).rev() {
+            (slot, *member) = (slot / self.size(key), slot % self.size(key));
+        }
+        members
+    }
+
+    /// `hand[2]`
+    pub fn slot_name(&self, variable: VarId, slot: usize) -> String {
+        let Variable { name, keys, .. } = &self[variable];
+        let members = self.keys_of_slot(keys, slot);
+        let labels = keys.iter().zip(members).map(|(&key, member)| &*self[key].labels[member]);
+        if keys.is_empty() {
+            name.clone()
+        } else {
+            format!("{name}[{}]", labels.collect::<Vec<_>>().join(", "))
+        }
+    }
+
+    /// A value as the author would write it.
+    pub fn describe(&self, ty: Ty, value: &Value) -> String {
+        let label = |domain: DomainId, member: usize| {
+            self[domain].labels.get(member).map_or("none", String::as_str)
+        };
+        match ty {
+            Ty::Bool => value.is_true().to_string(),
+            Ty::Int(..) => value.int().to_string(),
+            Ty::Real => value.real().to_string(),
+            Ty::One(domain) | Ty::Maybe(domain) => label(domain, value.member()).to_owned(),
+            Ty::Set(domain) => {
+                let labels: Vec<&str> =
+                    value.set().iter().map(|member| label(domain, member)).collect();
+                format!("{{{}}}", labels.join(", "))
+            }
+        }
+    }
+}

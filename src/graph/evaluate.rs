@@ -1,0 +1,352 @@
+//! The meaning of expressions and statements, as plainly as it can be written.
+
+use num_integer::Integer;
+
+use super::{
+    Binary, Catalog, DomainId, Effect, Expr, Fold, LocalId, Math, Op, Set, Statement, Text, Ty,
+    Value, VarId,
+};
+use crate::diagnostic::Diagnostic;
+use crate::limits;
+use crate::source::Span;
+
+/// Something that the rules did wrong while running. Boxed, so that results stay small.
+pub type Fault = Box<Diagnostic>;
+
+pub fn fault(message: impl Into<String>, span: Span) -> Fault {
+    Box::new(Diagnostic::error(message).at(span))
+}
+
+/// Where variables are kept.
+pub trait Store {
+    fn read(&self, variable: VarId, slot: usize) -> Value;
+    fn write(&mut self, variable: VarId, slot: usize, value: &Value);
+}
+
+/// The store for expressions that read no variable.
+pub struct NoState;
+
+impl Store for NoState {
+    fn read(&self, _: VarId, _: usize) -> Value {
+        Value::Int(0)
+    }
+
+    fn write(&mut self, _: VarId, _: usize, _: &Value) {}
+}
+
+pub struct Evaluator<'a, S> {
+    pub catalog: &'a Catalog,
+    pub store: S,
+    locals: foldhash::HashMap<LocalId, Value>,
+}
+
+impl<'a, S: Store> Evaluator<'a, S> {
+    pub fn new(catalog: &'a Catalog, store: S) -> Self {
+        Self { catalog, store, locals: foldhash::HashMap::default() }
+    }
+
+    pub fn bind(&mut self, local: LocalId, value: Value) {
+        self.locals.insert(local, value);
+    }
+
+    /// Runs statements in order. The result is false if an `ensure` stopped them.
+    pub fn run(&mut self, statements: &[Statement]) -> Result<bool, Fault> {
+        for statement in statements {
+            if !self.run_one(statement)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn run_one(&mut self, statement: &Statement) -> Result<bool, Fault> {
+        match &statement.kind {
+            Effect::Assign { variable, keys, value } => {
+                let slot = self.slot(&self.catalog[*variable].keys, keys)?;
+                let value = self.value(value)?;
+                if let Ty::Int(lowest, highest) = self.catalog[*variable].ty
+                    && !(lowest..=highest).contains(&value.int())
+                {
+                    let name = self.catalog.slot_name(*variable, slot);
+                    let message = format!(
+                        "`{name}` would become {}, outside its range {lowest}..{highest}",
+                        value.int()
+                    );
+                    let error = fault(message, statement.span)
+                        .label(self.catalog[*variable].span, "its range is set here");
+                    return Err(Box::new(error));
+                }
+                self.store.write(*variable, slot, &value);
+            }
+            Effect::Let(local, value) => {
+                let value = self.value(value)?;
+                self.bind(*local, value);
+            }
+            Effect::If { condition, then, otherwise } => {
+                let branch = if self.holds(condition)? { then } else { otherwise };
+                return self.run(branch);
+            }
+            Effect::For { local, among, body } => {
+                for member in self.value(among)?.set().iter() {
+                    self.bind(*local, member.into());
+                    if !self.run(body)? {
+                        return Ok(false);
+                    }
+                }
+            }
+            Effect::Ensure(condition) => return self.holds(condition),
+            Effect::Fail(message) => return Err(fault(self.text(message)?, statement.span)),
+        }
+        Ok(true)
+    }
+
+    pub fn text(&mut self, parts: &[Text]) -> Result<String, Fault> {
+        let part = |part: &Text| match part {
+            Text::Words(words) => Ok(words.clone()),
+            Text::Value(expr) => {
+                self.value(expr).map(|value| self.catalog.describe(expr.ty, &value))
+            }
+        };
+        parts.iter().map(part).collect()
+    }
+
+    pub fn holds(&mut self, condition: &Expr) -> Result<bool, Fault> {
+        Ok(self.value(condition)?.is_true())
+    }
+
+    /// The slot of a variable, or the entry of a table, that `keys` lead to.
+    pub fn slot(&mut self, domains: &[DomainId], keys: &[Expr]) -> Result<usize, Fault> {
+        let mut keyed = domains.iter().zip(keys);
+        keyed.try_fold(0, |slot, (&domain, key)| {
+            Ok(slot * self.catalog.size(domain) + self.value(key)?.member())
+        })
+    }
+
+    pub fn value(&mut self, expr: &Expr) -> Result<Value, Fault> {
+        let catalog = self.catalog;
+        let none = || catalog.bounds(expr.ty).1 as usize;
+        Ok(match &*expr.op {
+            Op::Const(value) => value.clone(),
+            Op::Local(local) => self.locals.get(local).cloned().unwrap_or(Value::Int(0)),
+            Op::Read(variable, keys) => {
+                let slot = self.slot(&catalog[*variable].keys, keys)?;
+                self.store.read(*variable, slot)
+            }
+            Op::Lookup(table, keys) => {
+                catalog[*table].values[self.slot(&catalog[*table].keys, keys)?].clone()
+            }
+            Op::Not(inner) => (!self.holds(inner)?).into(),
+            Op::Binary(Binary::And, left, right) => {
+                (self.holds(left)? && self.holds(right)?).into()
+            }
+            Op::Binary(Binary::Or, left, right) => (self.holds(left)? || self.holds(right)?).into(),
+            Op::Binary(op, left, right) => binary(*op, &self.value(left)?, &self.value(right)?)
+                .map_err(|message| fault(message, expr.span))?,
+            Op::If(condition, then, otherwise) => {
+                let side = if self.holds(condition)? { then } else { otherwise };
+                self.value(side)?
+            }
+            Op::Cast(inner) => cast(catalog, &self.value(inner)?, inner.ty, expr.ty)
+                .map_err(|message| fault(message, expr.span))?,
+            Op::Single(inner) => {
+                let member = self.value(inner)?.member();
+                let is_some = expr.ty.domain().is_some_and(|domain| member < catalog.size(domain));
+                Value::Set(if is_some { Set::single(member) } else { Set::new() })
+            }
+            Op::Count(set) => self.value(set)?.set().len().into(),
+            Op::First(set) => self.value(set)?.set().first().unwrap_or_else(none).into(),
+            Op::Last(set) => self.value(set)?.set().last().unwrap_or_else(none).into(),
+            Op::Math(math, inner) => finite(math.apply(self.value(inner)?.real()))
+                .map_err(|message| fault(message, expr.span))?,
+            Op::Fold { kind, local, among, body } => {
+                let among = self.value(among)?;
+                self.fold(expr, *kind, *local, among.set(), body)?
+            }
+            Op::Let { bindings, body, .. } => {
+                for (local, value) in bindings {
+                    let value = self.value(value)?;
+                    self.bind(*local, value);
+                }
+                self.value(body)?
+            }
+        })
+    }
+
+    fn fold(
+        &mut self,
+        whole: &Expr,
+        kind: Fold,
+        local: LocalId,
+        among: &Set,
+        body: &Expr,
+    ) -> Result<Value, Fault> {
+        let mut at = |member: usize| {
+            self.bind(local, member.into());
+            self.value(body)
+        };
+        let mut found = Set::new();
+        match kind {
+            Fold::Any | Fold::All => {
+                for member in among.iter() {
+                    if at(member)?.is_true() == (kind == Fold::Any) {
+                        return Ok((kind == Fold::Any).into());
+                    }
+                }
+                return Ok((kind == Fold::All).into());
+            }
+            Fold::Filter => {
+                for member in among.iter() {
+                    if at(member)?.is_true() {
+                        found.insert(member);
+                    }
+                }
+            }
+            Fold::Union => {
+                for member in among.iter() {
+                    found = found.union(at(member)?.set());
+                }
+            }
+            Fold::Reach => {
+                let mut waiting = among.clone();
+                while let Some(member) = waiting.first() {
+                    found.insert(member);
+                    waiting = waiting.union(at(member)?.set()).minus(&found);
+                }
+            }
+            Fold::Sum | Fold::Min | Fold::Max => {
+                let zero = if whole.ty == Ty::Real { Value::Real(0.0) } else { Value::Int(0) };
+                let (op, mut total) = match kind {
+                    Fold::Sum => (Binary::Add, Some(zero)),
+                    Fold::Min => (Binary::Min, None),
+                    _ => (Binary::Max, None),
+                };
+                for member in among.iter() {
+                    let next = at(member)?;
+                    total = Some(match total {
+                        Some(total) => binary(op, &total, &next)
+                            .map_err(|message| fault(message, whole.span))?,
+                        None => next,
+                    });
+                }
+                return total.ok_or_else(|| {
+                    fault("there is nothing here to take the least or the greatest of", whole.span)
+                });
+            }
+        }
+        Ok(Value::Set(found))
+    }
+}
+
+impl Math {
+    pub fn apply(self, x: f64) -> f64 {
+        match self {
+            Math::Ln => x.ln(),
+            Math::Exp => x.exp(),
+            Math::Sqrt => x.sqrt(),
+        }
+    }
+}
+
+/// Applies an operator to two values, or says why it cannot.
+pub fn binary(op: Binary, left: &Value, right: &Value) -> Result<Value, String> {
+    use Binary::*;
+    Ok(match (op, left) {
+        (And, _) => (left.is_true() && right.is_true()).into(),
+        (Or, _) => (left.is_true() || right.is_true()).into(),
+        (Union, _) => Value::Set(left.set().union(right.set())),
+        (Intersect, _) => Value::Set(left.set().intersect(right.set())),
+        (Minus, _) => Value::Set(left.set().minus(right.set())),
+        (In, _) => right.set().contains(left.member()).into(),
+        (Within, _) => left.set().is_within(right.set()).into(),
+        (Divide | Modulo, _) if right.real() == 0.0 => return Err("this divides by zero".into()),
+        (_, Value::Real(_)) | (Power, _) => return real_binary(op, left.real(), right.real()),
+        (Equal, _) => (left == right).into(),
+        (Less, _) => (left.int() < right.int()).into(),
+        (LessOrEqual, _) => (left.int() <= right.int()).into(),
+        (Add | Subtract | Multiply | Divide | Modulo | Min | Max, _) => {
+            let (a, b) = (i128::from(left.int()), i128::from(right.int()));
+            let exact = match op {
+                Add => a + b,
+                Subtract => a - b,
+                Multiply => a * b,
+                Divide => Integer::div_floor(&a, &b),
+                Modulo => a.mod_floor(&b),
+                Min => a.min(b),
+                _ => a.max(b),
+            };
+            if exact.abs() > limits::INTEGER.into() {
+                return Err(format!(
+                    "this comes to {exact}, past the limit of {} on whole numbers",
+                    limits::INTEGER
+                ));
+            }
+            Value::Int(exact as i64)
+        }
+    })
+}
+
+fn real_binary(op: Binary, a: f64, b: f64) -> Result<Value, String> {
+    finite(match op {
+        Binary::Equal => return Ok((a == b).into()),
+        Binary::Less => return Ok((a < b).into()),
+        Binary::LessOrEqual => return Ok((a <= b).into()),
+        Binary::Add => a + b,
+        Binary::Subtract => a - b,
+        Binary::Multiply => a * b,
+        Binary::Divide => a / b,
+        Binary::Power => a.powf(b),
+        Binary::Min => {
+            if b < a {
+                b
+            } else {
+                a
+            }
+        }
+        _ => {
+            if a < b {
+                b
+            } else {
+                a
+            }
+        }
+    })
+}
+
+fn finite(real: f64) -> Result<Value, String> {
+    if real.is_finite() {
+        Ok(Value::Real(real))
+    } else {
+        Err("this does not come to a finite number".into())
+    }
+}
+
+/// Converts a value as [`Op::Cast`] does, or says why it cannot.
+pub fn cast(catalog: &Catalog, value: &Value, from: Ty, to: Ty) -> Result<Value, String> {
+    if to == Ty::Real {
+        return Ok(Value::Real(value.real()));
+    }
+    let int = value.int() + cast_offset(catalog, from, to);
+    let (lowest, highest) = match to {
+        Ty::One(domain) => (0, catalog.size(domain) as i64 - 1),
+        _ => catalog.bounds(to),
+    };
+    match (from, to) {
+        _ if (lowest..=highest).contains(&int) => Ok(Value::Int(int)),
+        (Ty::Maybe(_), Ty::One(domain)) => {
+            Err(format!("this is `none`, where a value of `{}` is needed", catalog[domain].name))
+        }
+        (_, Ty::One(domain)) => {
+            Err(format!("this is {}, which is not in `{}`", value.int(), catalog[domain].name))
+        }
+        _ => Err(format!("this is {int}, outside the range {lowest}..{highest}")),
+    }
+}
+
+/// What a cast adds to the integer that a scalar is held as.
+pub fn cast_offset(catalog: &Catalog, from: Ty, to: Ty) -> i64 {
+    match (from, to) {
+        (Ty::One(domain), Ty::Int(..)) => catalog[domain].lowest(),
+        (Ty::Int(..), Ty::One(domain)) => -catalog[domain].lowest(),
+        _ => 0,
+    }
+}

@@ -1,0 +1,307 @@
+//! Typed expressions over whole sets, and the statements that edges run.
+
+use std::sync::Arc;
+
+use super::{LocalId, TableId, Ty, Value, VarId};
+use crate::limits;
+use crate::source::Span;
+
+/// Cheap to clone. Its type is a promise that the back ends rely on.
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub op: Arc<Op>,
+    pub ty: Ty,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Op {
+    Const(Value),
+    Local(LocalId),
+    /// A variable's slot. Each key is a `One` of the variable's domain for that key.
+    Read(VarId, Vec<Expr>),
+    /// A table's entry, keyed likewise. Geometry, fields and unions are all tables.
+    Lookup(TableId, Vec<Expr>),
+    Not(Expr),
+    Binary(Binary, Expr, Expr),
+    /// Only the chosen side is evaluated.
+    If(Expr, Expr, Expr),
+    /// The same value as this expression's type, or a fault if it has none there. It converts
+    /// between `One` and `Maybe` of one domain; from `Int` to a narrower `Int`, to `Real`, or to
+    /// `One` (counting from the domain's `lowest`); and from `One` or `Bool` to `Int`.
+    Cast(Expr),
+    /// The set of one `One` or `Maybe`; empty for none.
+    Single(Expr),
+    Count(Expr),
+    /// A set's lowest member, as a `Maybe`.
+    First(Expr),
+    Last(Expr),
+    /// A result that is not a finite number is a fault.
+    Math(Math, Expr),
+    /// Binds `local` to each member of `among`, lowest first.
+    Fold {
+        kind: Fold,
+        local: LocalId,
+        among: Expr,
+        body: Expr,
+    },
+    /// Evaluates `bindings` in order and then `body`. With a name, it is one use of a definition.
+    Let {
+        name: Option<Arc<Named>>,
+        bindings: Vec<(LocalId, Expr)>,
+        body: Expr,
+    },
+}
+
+/// A definition's name and the place of its declaration.
+#[derive(Clone, Debug)]
+pub struct Named {
+    pub name: String,
+    pub private: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Binary {
+    /// `And` and `Or` evaluate the right side only if needed.
+    And,
+    Or,
+    /// Two sets or two scalars of one domain, or two numbers of one kind, or two truths.
+    Equal,
+    Less,
+    LessOrEqual,
+    /// Arithmetic takes two `Int`s or two `Real`s.
+    Add,
+    Subtract,
+    Multiply,
+    /// On `Int`s it rounds down. Dividing by zero is a fault.
+    Divide,
+    /// `Int`s only. The result has the divisor's sign.
+    Modulo,
+    Min,
+    Max,
+    /// `Real`s only.
+    Power,
+    Union,
+    Intersect,
+    Minus,
+    /// A `One` or `Maybe`, and a set. None is in no set.
+    In,
+    /// Two sets.
+    Within,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Math {
+    Ln,
+    Exp,
+    Sqrt,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Fold {
+    /// `Any` and `All` stop at the first member that settles them.
+    Any,
+    All,
+    /// The members for which the body holds.
+    Filter,
+    /// The union of the body's sets, which may be of another domain.
+    Union,
+    /// The least set that holds `among` and the body's set for each of its own members.
+    Reach,
+    Sum,
+    /// `Min` and `Max` of no members are faults.
+    Min,
+    Max,
+}
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub kind: Effect,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Effect {
+    /// The value has the variable's type, except that an `Int` may be wider and is then checked.
+    Assign {
+        variable: VarId,
+        keys: Vec<Expr>,
+        value: Expr,
+    },
+    /// Sets a local, perhaps again. The value's type is within the local's.
+    Let(LocalId, Expr),
+    If {
+        condition: Expr,
+        then: Vec<Statement>,
+        otherwise: Vec<Statement>,
+    },
+    /// `among` is evaluated once, and gone over lowest first.
+    For {
+        local: LocalId,
+        among: Expr,
+        body: Vec<Statement>,
+    },
+    /// Only on a move's own edge: if this is false, the move is not legal.
+    Ensure(Expr),
+    /// A fault with this message.
+    Fail(Vec<Text>),
+}
+
+/// Part of a message or of a display line.
+#[derive(Clone, Debug)]
+pub enum Text {
+    Words(String),
+    Value(Expr),
+}
+
+impl Expr {
+    pub fn new(op: Op, ty: Ty, span: Span) -> Self {
+        Self { op: Arc::new(op), ty, span }
+    }
+
+    pub fn constant(value: Value, ty: Ty, span: Span) -> Self {
+        Self::new(Op::Const(value), ty, span)
+    }
+
+    pub fn int(int: i64, span: Span) -> Self {
+        Self::constant(Value::Int(int), Ty::Int(int, int), span)
+    }
+
+    pub fn bool(truth: bool, span: Span) -> Self {
+        Self::constant(truth.into(), Ty::Bool, span)
+    }
+
+    /// Works out the result's type, with the range of a whole number.
+    pub fn binary(op: Binary, left: Expr, right: Expr, span: Span) -> Self {
+        let ty = op.result(left.ty, right.ty);
+        Self::new(Op::Binary(op, left, right), ty, span)
+    }
+
+    pub fn as_constant(&self) -> Option<&Value> {
+        if let Op::Const(value) = &*self.op { Some(value) } else { None }
+    }
+
+    /// The direct parts, in the order of evaluation.
+    pub fn children(&self) -> Vec<&Expr> {
+        match &*self.op {
+            Op::Const(_) | Op::Local(_) => Vec::new(),
+            Op::Read(_, keys) | Op::Lookup(_, keys) => keys.iter().collect(),
+            Op::Not(a)
+            | Op::Cast(a)
+            | Op::Single(a)
+            | Op::Count(a)
+            | Op::First(a)
+            | Op::Last(a)
+            | Op::Math(_, a) => vec![a],
+            Op::Binary(_, a, b) | Op::Fold { among: a, body: b, .. } => vec![a, b],
+            Op::If(a, b, c) => vec![a, b, c],
+            Op::Let { bindings, body, .. } => {
+                bindings.iter().map(|(_, value)| value).chain([body]).collect()
+            }
+        }
+    }
+
+    /// Calls `visit` on this expression and on everything inside it.
+    pub fn walk(&self, visit: &mut impl FnMut(&Expr)) {
+        visit(self);
+        self.children().into_iter().for_each(|child| child.walk(visit));
+    }
+
+    /// A copy with each direct part replaced, and the same type.
+    pub fn map_children(&self, mut f: impl FnMut(&Expr) -> Expr) -> Expr {
+        let op = match &*self.op {
+            Op::Const(_) | Op::Local(_) => return self.clone(),
+            Op::Read(variable, keys) => Op::Read(*variable, keys.iter().map(f).collect()),
+            Op::Lookup(table, keys) => Op::Lookup(*table, keys.iter().map(f).collect()),
+            Op::Not(a) => Op::Not(f(a)),
+            Op::Cast(a) => Op::Cast(f(a)),
+            Op::Single(a) => Op::Single(f(a)),
+            Op::Count(a) => Op::Count(f(a)),
+            Op::First(a) => Op::First(f(a)),
+            Op::Last(a) => Op::Last(f(a)),
+            Op::Math(math, a) => Op::Math(*math, f(a)),
+            Op::Binary(op, a, b) => Op::Binary(*op, f(a), f(b)),
+            Op::If(a, b, c) => Op::If(f(a), f(b), f(c)),
+            Op::Fold { kind, local, among, body } => {
+                Op::Fold { kind: *kind, local: *local, among: f(among), body: f(body) }
+            }
+            Op::Let { name, bindings, body } => Op::Let {
+                name: name.clone(),
+                bindings: bindings.iter().map(|(local, value)| (*local, f(value))).collect(),
+                body: f(body),
+            },
+        };
+        Expr::new(op, self.ty, self.span)
+    }
+}
+
+impl Binary {
+    pub fn result(self, left: Ty, right: Ty) -> Ty {
+        use Binary::*;
+        match (self, left, right) {
+            (And | Or | Equal | Less | LessOrEqual | In | Within, ..) => Ty::Bool,
+            (_, Ty::Int(a, b), Ty::Int(c, d)) => {
+                let (lowest, highest) = self.exact_range((a, b), (c, d));
+                clamped(lowest, highest)
+            }
+            _ => left,
+        }
+    }
+
+    /// Bounds on the result of arithmetic, before any limit.
+    pub fn exact_range(self, left: (i64, i64), right: (i64, i64)) -> (i128, i128) {
+        let [a, b, c, d] = [left.0, left.1, right.0, right.1].map(i128::from);
+        let hull = |ends: [i128; 4]| {
+            ends.into_iter()
+                .fold((i128::MAX, i128::MIN), |(lo, hi), end| (lo.min(end), hi.max(end)))
+        };
+        match self {
+            Binary::Add => (a + c, b + d),
+            Binary::Subtract => (a - d, b - c),
+            Binary::Multiply => hull([a * c, a * d, b * c, b * d]),
+            Binary::Divide if c > 0 => {
+                hull([a.div_euclid(c), a.div_euclid(d), b.div_euclid(c), b.div_euclid(d)])
+            }
+            Binary::Divide => hull([a, b, -a, -b]),
+            Binary::Modulo => ((c + 1).min(0), (d - 1).max(0)),
+            Binary::Min => (a.min(c), b.min(d)),
+            _ => (a.max(c), b.max(d)),
+        }
+    }
+}
+
+/// The type of a result within these bounds. Past [`limits::INTEGER`], arithmetic is a fault.
+pub fn clamped(lowest: i128, highest: i128) -> Ty {
+    let clamp = |end: i128| end.clamp((-limits::INTEGER).into(), limits::INTEGER.into()) as i64;
+    Ty::Int(clamp(lowest), clamp(highest))
+}
+
+impl Statement {
+    /// Calls `visit` on this statement and on every one inside it.
+    pub fn walk(&self, visit: &mut impl FnMut(&Statement)) {
+        visit(self);
+        match &self.kind {
+            Effect::If { then, otherwise, .. } => {
+                then.iter().chain(otherwise).for_each(|inner| inner.walk(visit))
+            }
+            Effect::For { body, .. } => body.iter().for_each(|inner| inner.walk(visit)),
+            _ => {}
+        }
+    }
+
+    /// Its own expressions, without those of the statements inside it.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        match &self.kind {
+            Effect::Assign { keys, value, .. } => keys.iter().chain([value]).collect(),
+            Effect::Let(_, expr)
+            | Effect::Ensure(expr)
+            | Effect::If { condition: expr, .. }
+            | Effect::For { among: expr, .. } => vec![expr],
+            Effect::Fail(parts) => parts
+                .iter()
+                .filter_map(|part| if let Text::Value(value) = part { Some(value) } else { None })
+                .collect(),
+        }
+    }
+}

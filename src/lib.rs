@@ -1,0 +1,11 @@
+//! Write a game as a short rule file; count it, solve it, play it, and see what each edit changed.
+
+mod diagnostic;
+mod limits;
+mod source;
+
+mod syntax;
+
+mod graph;
+
+pub use diagnostic::{Error, ErrorKind};

@@ -1,0 +1,32 @@
+//! Every limit on a game's size. `docs/limits.md` states them for users.
+
+/// Bytes in one rule file.
+pub const FILE_BYTES: usize = 1 << 20;
+/// Brackets and blocks inside one another.
+pub const NESTING: usize = 64;
+/// Operators in one chain.
+pub const OPERATOR_CHAIN: usize = 256;
+/// Files in one chain of `extends` and `use`.
+pub const EXTENDS_DEPTH: usize = 32;
+/// Seats at one game.
+pub const PLAYERS: usize = 64;
+/// Values of a type that is chosen from, used as a key or held in a set.
+pub const DOMAIN_SIZE: usize = 4096;
+/// 64-bit words in a position.
+pub const STATE_WORDS: usize = 4096;
+/// 64-bit words in one table made while compiling.
+pub const TABLE_WORDS: usize = 1 << 22;
+/// Edges in the transition graph.
+pub const EDGES: usize = 1 << 16;
+/// Bits that the arguments of one move take together.
+pub const ARGUMENT_BITS: u32 = 32;
+/// Legal moves in one position.
+pub const MOVES: usize = 1 << 16;
+/// Choices in one move that goes on with `continue`.
+pub const CHOICES_IN_A_MOVE: usize = 1000;
+/// Automatic steps between two moves or chance steps.
+pub const AUTOMATIC_STEPS: u64 = 1_000_000;
+/// Moves and chance steps in one game that is played out.
+pub const GAME_LENGTH: u64 = 1_000_000;
+/// The size of any whole number on the way to a result.
+pub const INTEGER: i64 = 1 << 62;

@@ -1,0 +1,425 @@
+//! The syntax tree of one rule file: what was written, with its places, and nothing resolved.
+
+use crate::source::Span;
+
+#[derive(Clone, Debug, Default)]
+pub struct File {
+    /// The comment that opens the file, without its slashes.
+    pub description: String,
+    pub header: Option<Header>,
+    pub declarations: Vec<Declaration>,
+}
+
+/// `game Name extends "a", "b"`
+#[derive(Clone, Debug)]
+pub struct Header {
+    pub name: Word,
+    pub extends: Vec<Word>,
+    pub span: Span,
+}
+
+/// A name, the inside of a string, or a word of a picture.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Word {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    /// The comment directly above, without its slashes.
+    pub doc: String,
+    pub private: bool,
+    pub overrides: bool,
+    pub kind: DeclarationKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum DeclarationKind {
+    Use(Word),
+    Param(Variable),
+    Require {
+        condition: Expr,
+        message: Option<Word>,
+    },
+    /// `players white, black`
+    NamedPlayers(Vec<Word>),
+    /// `players 1..seats`
+    NumberedPlayers(Expr, Expr),
+    Board {
+        shape: Shape,
+        numbered: bool,
+    },
+    /// `type Name = A | b | c`: each part is a type, or else a new value's name.
+    Type {
+        name: Word,
+        parts: Vec<Type>,
+    },
+    Pieces {
+        name: Word,
+        fields: Vec<Binder>,
+    },
+    Var(Variable),
+    Score(Word),
+    /// The type is that of one piece. `= rest` is the name `rest`.
+    Zone {
+        variable: Variable,
+        ordered: bool,
+    },
+    Def {
+        name: Word,
+        parameters: Vec<Parameter>,
+        body: Expr,
+        wheres: Vec<(Word, Expr)>,
+    },
+    Action {
+        name: Word,
+        parameters: Vec<Parameter>,
+        body: Block,
+    },
+    Setup(Block),
+    Phase(Phase),
+    ExtendPhase(Phase),
+    TurnPassesTo(Expr),
+    Payoff {
+        player: Word,
+        body: Expr,
+        wheres: Vec<(Word, Expr)>,
+    },
+    /// `remove var x`, `remove payoff`: the keyword, and the name if that kind has one.
+    Remove {
+        kind: Word,
+        name: Option<Word>,
+    },
+    Show(Show),
+    Test(Test),
+    /// A declaration that did not parse, with its name if that much was readable, so that uses of
+    /// the name cause no further errors.
+    Broken(Option<Word>),
+}
+
+/// `name[key: Type, Type]: Type seen by p = value`
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: Word,
+    pub keys: Vec<Key>,
+    pub ty: Option<Type>,
+    pub sight: Option<Sight>,
+    pub value: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Key {
+    pub name: Option<Word>,
+    pub ty: Type,
+}
+
+#[derive(Clone, Debug)]
+pub enum Sight {
+    Hidden,
+    SeenBy(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: Word,
+    pub ty: Option<Type>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// `grid(8, 8)`
+    Named {
+        name: Word,
+        sizes: Vec<Expr>,
+    },
+    Picture {
+        hex: bool,
+        picture: Picture,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Picture {
+    pub rows: Vec<Vec<Word>>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Type {
+    pub kind: TypeKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum TypeKind {
+    Named(String),
+    Range(Box<Expr>, Box<Expr>),
+    Optional(Box<Type>),
+    Set(Box<Type>),
+    List(Box<Type>, Box<Expr>),
+}
+
+/// `name in among`
+#[derive(Clone, Debug)]
+pub struct Binder {
+    pub name: Word,
+    pub among: Expr,
+    /// Only on a move's argument or a roll.
+    pub secret: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Phase {
+    pub name: Word,
+    pub parameters: Vec<Parameter>,
+    pub lines: Vec<PhaseLine>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PhaseLine {
+    pub doc: String,
+    pub overrides: bool,
+    pub kind: PhaseLineKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum PhaseLineKind {
+    /// `end when …` or `next … when …`: the statement is an `End` or a `Next`.
+    When {
+        then: Statement,
+        condition: Expr,
+    },
+    Move(Move),
+    Otherwise(Block),
+    MovesOf {
+        otherwise: bool,
+        phase: Call,
+    },
+    Do(Block),
+    RemoveMove(Word),
+}
+
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub otherwise: bool,
+    pub name: Word,
+    /// `None` when there are no brackets.
+    pub arguments: Option<Vec<Binder>>,
+    pub condition: Option<Expr>,
+    pub body: Option<Block>,
+}
+
+/// `name` or `name(arguments)`
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub name: Word,
+    pub arguments: Vec<Expr>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub statements: Vec<Statement>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum StatementKind {
+    Assign {
+        place: Expr,
+        op: AssignOp,
+        value: Expr,
+    },
+    Let {
+        name: Word,
+        value: Expr,
+    },
+    /// `else if` is an `otherwise` block that holds one `If`.
+    If {
+        condition: Expr,
+        then: Block,
+        otherwise: Option<Block>,
+    },
+    For {
+        binders: Vec<Binder>,
+        condition: Option<Expr>,
+        body: Block,
+    },
+    Repeat {
+        times: Expr,
+        body: Block,
+    },
+    While {
+        condition: Expr,
+        body: Block,
+    },
+    Reset(Vec<Expr>),
+    Ensure(Expr),
+    Next {
+        phase: Option<Call>,
+        by: Option<Expr>,
+    },
+    End,
+    Ask {
+        player: Expr,
+        phase: Call,
+    },
+    Continue(Call),
+    Roll {
+        binder: Binder,
+        weight: Option<Expr>,
+    },
+    Deal {
+        up_to: bool,
+        count: Expr,
+        from: Expr,
+        to: Expr,
+        name: Option<Word>,
+    },
+    Put {
+        pieces: Expr,
+        from: Option<Expr>,
+        into: Expr,
+    },
+    Reveal {
+        place: Expr,
+        to: Option<Expr>,
+    },
+    Fail(Word),
+    /// An action, or `super`.
+    Action(Call),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AssignOp {
+    Set,
+    Add,
+    Subtract,
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Int(i64),
+    /// `0.8` is 8 over 10.
+    Decimal {
+        numerator: i64,
+        denominator: i64,
+    },
+    Bool(bool),
+    None,
+    /// A name, or `super`.
+    Name(String),
+    /// A function, a definition, a piece, or `super(…)`.
+    Call(Call),
+    Index(Box<Expr>, Vec<Expr>),
+    Field(Box<Expr>, Word),
+    Not(Box<Expr>),
+    Negate(Box<Expr>),
+    /// `x is some` (true) or `x is none` (false).
+    IsSome(Box<Expr>, bool),
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    If(Box<Expr>, Box<Expr>, Box<Expr>),
+    Set(Vec<Expr>),
+    /// `{x in S: condition}`
+    Filter(Box<Binder>, Box<Expr>),
+    /// `name(x in S, y in T if condition: body)`
+    Fold {
+        name: Word,
+        binders: Vec<Binder>,
+        condition: Option<Box<Expr>>,
+        body: Box<Expr>,
+    },
+    Picture(Picture),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOp {
+    Or,
+    And,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    In,
+    NotIn,
+    Within,
+    Range,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Div,
+    Mod,
+    Intersect,
+}
+
+/// `show cells as "text" for x in S if condition`
+#[derive(Clone, Debug)]
+pub struct Show {
+    pub cells: Option<Expr>,
+    pub text: Vec<TextPart>,
+    pub binders: Vec<Binder>,
+    pub condition: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub enum TextPart {
+    Text(String),
+    Value(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Test {
+    pub name: Word,
+    pub lines: Vec<TestLine>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TestLine {
+    pub kind: TestLineKind,
+    pub span: Span,
+}
+
+/// Moves are kept as written, one word each: only a compiled game can read them.
+#[derive(Clone, Debug)]
+pub enum TestLineKind {
+    Param(Variable),
+    Given(Block),
+    After(Vec<Word>),
+    Moves(Vec<Word>),
+    Legal(Vec<Word>),
+    Illegal {
+        attempt: Word,
+        by: Option<Word>,
+    },
+    Holds(Expr),
+    Sees {
+        player: Expr,
+        place: Expr,
+        sees: bool,
+    },
+    /// The count is in decimal digits, of any size.
+    Count {
+        count: Word,
+        depth: Option<u32>,
+    },
+    Over,
+    Payoff(Vec<Expr>),
+}
