@@ -8,4 +8,9 @@ mod syntax;
 
 mod graph;
 
+mod builtin;
+mod resolve;
+
+mod compile;
+
 pub use diagnostic::{Error, ErrorKind};

@@ -1,0 +1,65 @@
+//! What goes into a compilation besides the rules, and what comes out besides the graph.
+
+use std::collections::BTreeMap;
+
+use crate::diagnostic::Diagnostic;
+use crate::graph::{Expr, Graph, NodeId, VarId};
+use crate::source::Span;
+use crate::syntax::ast::Word;
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// Names and values, as `-p` takes them.
+    pub parameters: Vec<(String, String)>,
+    /// A parameter to keep as a variable, if no type or table depends on it.
+    pub run_time: Option<String>,
+    /// Conditions on a position, to compile along with the game.
+    pub conditions: Vec<String>,
+    /// A place in `Rules::tests`: use that test's parameters, and compile its lines.
+    pub test: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Compiled {
+    pub graph: Graph,
+    pub conditions: Vec<Expr>,
+    pub test: Vec<TestStep>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// One checked line of a test. Moves stay as written.
+#[derive(Clone, Debug)]
+pub struct TestStep {
+    pub kind: TestStepKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum TestStepKind {
+    /// For each decision (and the end) at which the game may stand, the automatic node to run from.
+    /// Unless the block says `next`, that comes back to the same phase, checking its `end when`s.
+    Given(BTreeMap<NodeId, NodeId>),
+    After(Vec<Word>),
+    Moves(Vec<Word>),
+    Legal(Vec<Word>),
+    Illegal {
+        attempt: Word,
+        by: Option<Word>,
+    },
+    Holds(Expr),
+    /// `player` is a `One` of the players, and each key a `One` of the variable's domain for it.
+    Sees {
+        player: Expr,
+        variable: VarId,
+        keys: Vec<Expr>,
+        sees: bool,
+    },
+    /// The count is in decimal digits, of any size.
+    Count {
+        count: Word,
+        depth: Option<u32>,
+    },
+    Over,
+    /// A `Real` for each seat.
+    Payoff(Vec<Expr>),
+}
