@@ -12,5 +12,8 @@ mod builtin;
 mod resolve;
 
 mod compile;
+mod machine;
+
+mod game;
 
 pub use diagnostic::{Error, ErrorKind};

@@ -15,7 +15,7 @@ pub use evaluate::*;
 pub use expr::*;
 use petgraph::graph::DiGraph;
 pub use petgraph::graph::{EdgeIndex as EdgeId, NodeIndex as NodeId};
-use petgraph::visit::EdgeRef;
+use petgraph::visit::{Dfs, EdgeFiltered, EdgeRef, Reversed};
 pub use set::*;
 
 use crate::source::{Sources, Span};
@@ -162,6 +162,24 @@ impl Graph {
         let mut edges: Vec<EdgeId> = self.control.edges(node).map(|edge| edge.id()).collect();
         edges.sort_by_key(|&edge| (self.control[edge].rank, edge));
         edges
+    }
+
+    /// For each node, whether play can pass from it to a `continue` decision with nobody acting.
+    pub fn nodes_before_a_further_choice(&self) -> Vec<bool> {
+        let kind = |node: NodeId| &self.control[node].kind;
+        let passes = EdgeFiltered::from_fn(Reversed(&self.control), |edge| {
+            edge.weight().choice.is_none() && !matches!(kind(edge.target()), NodeKind::Chance(_))
+        });
+        let mut search = Dfs::empty(&passes);
+        let nodes = self.control.node_indices();
+        search.stack.extend(
+            nodes.filter(|&node| matches!(kind(node), NodeKind::Decide { continues: true })),
+        );
+        let mut before = vec![false; self.control.node_count()];
+        while let Some(node) = search.next(&passes) {
+            before[node.index()] = true;
+        }
+        before
     }
 
     pub fn target(&self, edge: EdgeId) -> NodeId {

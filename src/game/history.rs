@@ -1,0 +1,150 @@
+//! A game in progress: every state and step so far.
+
+use super::{Action, Game, State, Turn, split_call, too_long};
+use crate::diagnostic::{Error, Result};
+use crate::graph::{Fault, Set};
+use crate::limits;
+use crate::machine::mix;
+
+/// Its errors name the moves that led to them.
+#[derive(Clone)]
+pub struct History<'a> {
+    pub game: &'a Game,
+    /// The state before each action, and then the present one.
+    states: Vec<State>,
+    actions: Vec<Action>,
+}
+
+impl<'a> History<'a> {
+    pub fn new(game: &'a Game) -> Result<Self> {
+        Ok(Self::from_state(game, game.start().map_err(|fault| game.error(fault))?))
+    }
+
+    pub fn from_state(game: &'a Game, state: State) -> Self {
+        Self { game, states: vec![state], actions: Vec::new() }
+    }
+
+    pub fn state(&self) -> &[u64] {
+        &self.states[self.actions.len()]
+    }
+
+    pub fn turn(&self) -> Turn {
+        self.game.turn(self.state())
+    }
+
+    /// Each step, with the states before and after it.
+    pub fn steps(
+        &self,
+    ) -> impl ExactSizeIterator<Item = (&[u64], &Action, &[u64])> + DoubleEndedIterator {
+        self.states
+            .windows(2)
+            .zip(&self.actions)
+            .map(|(pair, action)| (&pair[0][..], action, &pair[1][..]))
+    }
+
+    /// The state that this history began in.
+    pub fn first_state(&self) -> &[u64] {
+        &self.states[0]
+    }
+
+    /// The steps as `--after` takes them.
+    pub fn texts(&self) -> Vec<String> {
+        self.steps().map(|(before, action, _)| self.game.action_text(before, action)).collect()
+    }
+
+    /// Takes a legal move or an allowed outcome.
+    pub fn push(&mut self, action: Action) -> Result<()> {
+        if self.actions.len() as u64 >= limits::GAME_LENGTH {
+            return Err(self.game.error(too_long()));
+        }
+        let mut next = vec![0; self.game.words()];
+        if let Err(fault) = self.game.act(self.state(), &action, &mut next) {
+            return Err(self.error_after(fault, Some(&action)));
+        }
+        self.states.push(next);
+        self.actions.push(action);
+        Ok(())
+    }
+
+    /// Keeps only the first `steps` steps.
+    pub fn truncate(&mut self, steps: usize) {
+        self.actions.truncate(steps);
+        self.states.truncate(steps + 1);
+    }
+
+    /// Takes the step that `text` names, after drawing from `seed` any chance steps that it leaves
+    /// out. The result is false if there is no such legal step.
+    pub fn push_text(&mut self, text: &str, seed: u64) -> Result<bool> {
+        let name = split_call(text).0;
+        while self.game.chance(self.state()).is_some_and(|chance| chance.name != name) {
+            self.push_seeded(seed)?;
+        }
+        match self.game.parse_action(self.state(), text).map_err(|fault| self.error(fault))? {
+            Some(action) => self.push(action).map(|()| true),
+            None => Ok(false),
+        }
+    }
+
+    /// Draws chance steps from `seed` until a player must move or the game is over.
+    pub fn settle(&mut self, seed: u64) -> Result<()> {
+        while self.turn() == Turn::Chance {
+            self.push_seeded(seed)?;
+        }
+        Ok(())
+    }
+
+    /// Takes a random step, chosen by a hash of the seed, the step's number and its text: so the
+    /// same seed gives the same game whatever the compiler and the back end do.
+    pub fn push_seeded(&mut self, seed: u64) -> Result<()> {
+        match self.seeded_action(seed).map_err(|fault| self.error(fault))? {
+            Some(action) => self.push(action),
+            None => Ok(()),
+        }
+    }
+
+    fn seeded_action(&self, seed: u64) -> Result<Option<Action>, Fault> {
+        let salt = mix(mix(seed) ^ self.actions.len() as u64);
+        let hash = |text: &str| text.bytes().fold(salt, |hash, byte| mix(hash ^ u64::from(byte)));
+        let Some(domain) =
+            self.game.chance(self.state()).and_then(|chance| chance.among.ty.domain())
+        else {
+            let moves = self.game.listed_moves(self.state())?;
+            return Ok(moves
+                .iter()
+                .min_by_key(|(_, text)| hash(text))
+                .map(|(chosen, _)| Action::Move(*chosen)));
+        };
+        let (urn, labels) =
+            (self.game.urn(self.state())?, &self.game.graph().catalog[domain].labels);
+        let mut members: Vec<(usize, u64)> =
+            urn.among.iter().zip(urn.weights.iter().copied().chain(std::iter::repeat(1))).collect();
+        members.sort_by_cached_key(|&(member, _)| hash(&labels[member]));
+        let mut passed = 0;
+        if !urn.weights.is_empty() {
+            let mut pick = salt % urn.weights.iter().sum::<u64>();
+            while pick >= members[passed].1 {
+                pick -= members[passed].1;
+                passed += 1;
+            }
+        }
+        let outcome: Set =
+            members[passed..].iter().take(urn.count).map(|&(member, _)| member).collect();
+        Ok(Some(Action::Chance(outcome)))
+    }
+
+    /// A fault met in the present state, with the moves that led there.
+    pub fn error(&self, fault: Fault) -> Error {
+        self.error_after(fault, None)
+    }
+
+    fn error_after(&self, fault: Fault, last: Option<&Action>) -> Error {
+        let mut texts = self.texts();
+        texts.extend(last.map(|action| self.game.action_text(self.state(), action)));
+        let error = self.game.error(fault);
+        if texts.is_empty() {
+            error
+        } else {
+            error.note(format!("this happens after: {}", texts.join(" ")))
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! The one interface through which everything plays a compiled game.
+//!
+//! A state is [`Game::words`] plain words, always at a decision, a chance step or the end. Nothing
+//! here allocates on native code, beyond growing the buffers that it is handed.
+
+mod history;
+mod moves;
+mod notation;
+mod observe;
+mod playout;
+
+pub use history::History;
+pub use moves::Successors;
+pub use notation::{split_call, split_moves};
+pub use playout::{Played, Playouts, too_long};
+
+use crate::diagnostic::{Error, Result};
+use crate::graph::{Expr, Fault, Graph, NodeId, NodeKind, Set, Value};
+pub use crate::machine::{Backend, Layout, Move, Rng, Urn};
+use crate::machine::{Machine, Program};
+
+pub type State = Vec<u64>;
+
+pub struct Game {
+    machine: Machine,
+    turns: Vec<Turn>,
+    any_chains: bool,
+    sight: observe::Sight,
+}
+
+/// Who acts in a state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Turn {
+    /// The player in this seat, counting from 0.
+    Player(usize),
+    Chance,
+    Over,
+}
+
+/// One step of a game.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Action {
+    Move(Move),
+    Chance(Set),
+}
+
+impl Game {
+    pub fn new(graph: Graph, backend: Backend) -> Result<Self> {
+        let sources = graph.sources.clone();
+        let program = Program::new(graph).map_err(|error| Error::new(vec![error], sources))?;
+        let turns = program.graph.control.node_weights().map(|node| match node.kind {
+            NodeKind::Decide { .. } => Turn::Player(0),
+            NodeKind::Chance(_) => Turn::Chance,
+            NodeKind::Automatic | NodeKind::End => Turn::Over,
+        });
+        let any_chains =
+            program.graph.control.edge_indices().any(|edge| program.may_continue(edge));
+        Ok(Self {
+            any_chains,
+            turns: turns.collect(),
+            sight: observe::Sight::new(&program),
+            machine: Machine::new(program, backend),
+        })
+    }
+
+    pub fn graph(&self) -> &Graph {
+        &self.machine.program.graph
+    }
+
+    #[inline]
+    pub fn layout(&self) -> &Layout {
+        &self.machine.program.layout
+    }
+
+    /// The choice-by-choice level below this one: for explaining moves, not for playing them.
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    #[inline]
+    pub fn words(&self) -> usize {
+        self.layout().words
+    }
+
+    pub fn players(&self) -> usize {
+        self.graph().player_count()
+    }
+
+    pub fn player_name(&self, player: usize) -> &str {
+        &self.graph().catalog[self.graph().players].labels[player]
+    }
+
+    /// A fault with the sources that it points into.
+    pub fn error(&self, fault: Fault) -> Error {
+        Error::new(vec![*fault], self.graph().sources.clone())
+    }
+
+    /// The state before `setup`. Write any run-time parameter into it, then [`Self::advance`].
+    pub fn before_setup(&self) -> State {
+        let (graph, layout) = (self.graph(), self.layout());
+        let mut state = vec![0; layout.words];
+        for variable in graph.catalog.variable_ids() {
+            for (slot, value) in graph.catalog[variable].initial.iter().enumerate() {
+                layout.write(&mut state, variable, slot, value);
+            }
+        }
+        layout.set_node(&mut state, graph.start);
+        state
+    }
+
+    pub fn start(&self) -> Result<State, Fault> {
+        let mut state = vec![0; self.words()];
+        self.advance(&self.before_setup(), &mut state)?;
+        Ok(state)
+    }
+
+    /// Runs from the node that `state` names, of any kind, until someone must act.
+    #[inline]
+    pub fn advance(&self, state: &[u64], next: &mut [u64]) -> Result<(), Fault> {
+        self.machine.advance(state, next)
+    }
+
+    #[inline]
+    pub fn node(&self, state: &[u64]) -> NodeId {
+        self.layout().node(state)
+    }
+
+    #[inline]
+    pub fn turn(&self, state: &[u64]) -> Turn {
+        match self.turns[self.node(state).index()] {
+            Turn::Player(_) => {
+                Turn::Player(self.layout().read_int(state, self.graph().mover, 0) as usize)
+            }
+            other => other,
+        }
+    }
+
+    /// What chance can do here.
+    #[inline]
+    pub fn urn(&self, state: &[u64]) -> Result<Urn, Fault> {
+        self.machine.urn(state)
+    }
+
+    /// Takes an outcome that the state's urn allows.
+    #[inline]
+    pub fn resolve(&self, state: &[u64], outcome: &Set, next: &mut [u64]) -> Result<(), Fault> {
+        self.machine.resolve(state, outcome, next)
+    }
+
+    /// Takes a legal move or an allowed outcome.
+    #[inline]
+    pub fn act(&self, state: &[u64], action: &Action, next: &mut [u64]) -> Result<(), Fault> {
+        match action {
+            Action::Move(chosen) => self.play(state, *chosen, next),
+            Action::Chance(outcome) => self.resolve(state, outcome, next),
+        }
+    }
+
+    /// Fills `out` with each player's payoff.
+    #[inline]
+    pub fn payoffs(&self, state: &[u64], out: &mut [f64]) -> Result<(), Fault> {
+        self.machine.payoffs(state, out)
+    }
+
+    /// Evaluates any expression of this game's graph, on the interpreter.
+    pub fn evaluate(&self, state: &[u64], expr: &Expr) -> Result<Value, Fault> {
+        self.machine.interpreter(state).evaluator.value(expr)
+    }
+}

@@ -1,0 +1,168 @@
+//! What each player is shown of a state and of a step.
+
+use smallvec::SmallVec;
+
+use super::{Action, Game, Move, Turn};
+use crate::graph::{ArgumentSight, DomainId, NodeKind, Role, Ty, VarId, low_bits};
+use crate::machine::Program;
+
+pub(super) struct Sight {
+    /// For each player, the bits of a state that they see.
+    masks: Vec<Vec<u64>>,
+    /// For each player, the zones of which they see only the size: each one's words and their bits.
+    counted: Vec<Vec<SmallVec<[(usize, u64); 2]>>>,
+    /// For each player, the zones that they see: the kind of piece, and the first bit.
+    zones: Vec<Vec<(DomainId, usize)>>,
+    hides_something: bool,
+}
+
+impl Sight {
+    pub(super) fn new(program: &Program) -> Self {
+        let Program { graph, layout, .. } = program;
+        let catalog = &graph.catalog;
+        let slots: Vec<(VarId, usize)> = catalog
+            .variable_ids()
+            .filter(|&variable| catalog[variable].role != Role::Temporary)
+            .flat_map(|variable| {
+                (0..catalog[variable].initial.len()).map(move |slot| (variable, slot))
+            })
+            .collect();
+        let secret_argument = graph
+            .control
+            .edge_weights()
+            .flat_map(|edge| edge.arguments())
+            .any(|argument| argument.sight == ArgumentSight::Nobody);
+        let secret_roll = graph.control.node_weights().any(|node| {
+            matches!(&node.kind, NodeKind::Chance(chance) if !chance.public && matches!(catalog[chance.local].ty, Ty::One(_)))
+        });
+        let hides_something = secret_roll || secret_argument && graph.player_count() > 1;
+        let mut sight =
+            Self { masks: Vec::new(), counted: Vec::new(), zones: Vec::new(), hides_something };
+        for player in 0..graph.player_count() {
+            let (seen, unseen): (Vec<_>, Vec<_>) = slots
+                .iter()
+                .partition(|&&(variable, slot)| catalog[variable].seen_by[slot].contains(player));
+            let is_zone = |&&(variable, _): &&(VarId, usize)| catalog[variable].role == Role::Zone;
+            let mut mask = layout.mask(seen.iter().copied());
+            mask[0] |= low_bits(layout.node_bits);
+            sight.masks.push(mask);
+            let pieces = |&(variable, slot): &(VarId, usize)| {
+                layout
+                    .place(variable)
+                    .pieces(slot)
+                    .map(|(at, bits)| (at / 64, low_bits(bits as u32) << (at % 64)))
+                    .collect()
+            };
+            sight.counted.push(unseen.iter().filter(is_zone).map(pieces).collect());
+            let start = |&(variable, slot): &(VarId, usize)| {
+                Some((catalog[variable].ty.domain()?, layout.place(variable).field(slot)))
+            };
+            sight.zones.push(seen.iter().filter(is_zone).filter_map(start).collect());
+            sight.hides_something |= !unseen.is_empty();
+        }
+        sight
+    }
+}
+
+impl Game {
+    /// Whether anything is kept from any player.
+    pub fn has_hidden_information(&self) -> bool {
+        self.sight.hides_something
+    }
+
+    /// The bits of a state that `player` sees.
+    #[inline]
+    pub fn visible_bits(&self, player: usize) -> &[u64] {
+        &self.sight.masks[player]
+    }
+
+    /// Appends what `player` sees of a state: its words with the rest blanked, and then the size of
+    /// each zone that they do not see, in the order of variables and slots.
+    #[inline]
+    pub fn view(&self, player: usize, state: &[u64], out: &mut Vec<u64>) {
+        out.extend(state.iter().zip(self.visible_bits(player)).map(|(word, mask)| word & mask));
+        let size = |zone: &[(usize, u64)]| {
+            zone.iter()
+                .map(|&(word, mask)| u64::from((state[word] & mask).count_ones()))
+                .sum::<u64>()
+        };
+        out.extend(self.sight.counted[player].iter().map(|zone| size(zone)));
+    }
+
+    /// Appends all that `player` observes of one step: what they are told of the action, and then
+    /// their view of the state after it. Two steps look alike to them just if these words are equal.
+    pub fn observe(
+        &self,
+        player: usize,
+        before: &[u64],
+        action: &Action,
+        after: &[u64],
+        out: &mut Vec<u64>,
+    ) {
+        match action {
+            Action::Move(chosen) => {
+                for choice in self.choices_in(before, *chosen) {
+                    out.push(self.seen_choice(player, before, choice, after));
+                }
+            }
+            Action::Chance(outcome) if self.is_public_chance(before) => {
+                out.extend(outcome.iter().map(|member| member as u64))
+            }
+            Action::Chance(_) => {}
+        }
+        self.view(player, after, out);
+    }
+
+    /// A choice as one word, with each argument that `player` misses blanked and counted in the top bits.
+    #[inline]
+    pub fn seen_choice(&self, player: usize, before: &[u64], choice: Move, after: &[u64]) -> u64 {
+        let fields = self.machine.program.argument_fields(choice.edge());
+        let missed = self
+            .arguments_seen(player, before, choice, after)
+            .zip(fields)
+            .enumerate()
+            .filter(|(_, (seen, _))| !seen);
+        missed.fold(choice.0, |code, (index, (_, &(shift, width)))| {
+            code & !(low_bits(width) << shift) | 1 << (63 - index % 16)
+        })
+    }
+
+    /// For each argument of a choice made in `before`, whether `player` learns it.
+    pub(super) fn arguments_seen<'a>(
+        &'a self,
+        player: usize,
+        before: &'a [u64],
+        choice: Move,
+        after: &'a [u64],
+    ) -> impl Iterator<Item = bool> + 'a {
+        let is_mover = self.turn(before) == Turn::Player(player);
+        let arguments = self.graph().control[choice.edge()].arguments().iter();
+        arguments.zip(self.machine.program.arguments(choice)).map(move |(argument, piece)| {
+            match argument.sight {
+                _ if is_mover => true,
+                ArgumentSight::Everyone => true,
+                ArgumentSight::Nobody => false,
+                ArgumentSight::WhoeverSeesThePiece => {
+                    let domain = argument.among.ty.domain();
+                    self.sees_piece(player, before, domain, piece)
+                        || self.sees_piece(player, after, domain, piece)
+                }
+            }
+        })
+    }
+
+    pub(super) fn sees_piece(
+        &self,
+        player: usize,
+        state: &[u64],
+        domain: Option<DomainId>,
+        piece: usize,
+    ) -> bool {
+        let mut zones = self.sight.zones[player].iter().filter(|zone| Some(zone.0) == domain);
+        zones.any(|&(_, start)| state[(start + piece) / 64] >> ((start + piece) % 64) & 1 == 1)
+    }
+
+    pub(super) fn is_public_chance(&self, state: &[u64]) -> bool {
+        matches!(&self.graph().control[self.node(state)].kind, NodeKind::Chance(chance) if chance.public)
+    }
+}

@@ -1,0 +1,300 @@
+//! The plain back end: it walks the graph as compiled, and is the reference for the other.
+
+use std::ops::ControlFlow;
+
+use super::layout::Words;
+use super::{Move, Program, Urn};
+use crate::diagnostic::Diagnostic;
+use crate::graph::{Chance, Draw, EdgeId, Evaluator, Fault, NodeId, NodeKind, Set, Value, fault};
+use crate::limits;
+
+/// One piece of work on a copy of a state.
+pub struct Interpreter<'a> {
+    program: &'a Program,
+    pub evaluator: Evaluator<'a, Words<'a>>,
+}
+
+type Visit<'v> = dyn FnMut(Move) -> ControlFlow<()> + 'v;
+
+impl<'a> Interpreter<'a> {
+    pub fn new(program: &'a Program, state: &[u64]) -> Self {
+        let store = Words { layout: &program.layout, state: state.to_vec() };
+        Self { program, evaluator: Evaluator::new(&program.graph.catalog, store) }
+    }
+
+    pub fn state(&self) -> &[u64] {
+        &self.evaluator.store.state
+    }
+
+    fn node(&self) -> NodeId {
+        self.program.layout.node(self.state())
+    }
+
+    /// Appends the legal choices. A decision that has none is stuck.
+    pub fn choices(&mut self, out: &mut Vec<Move>) -> Result<(), Fault> {
+        let (node, before) = (self.node(), out.len());
+        let node_data = &self.program.graph.control[node];
+        if !matches!(node_data.kind, NodeKind::Decide { .. }) {
+            return Ok(());
+        }
+        for rank in self.program.ranks(node) {
+            let flow = self.visit_rank(rank, &mut |choice| {
+                out.push(choice);
+                if out.len() - before > limits::MOVES {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            })?;
+            if flow.is_break() {
+                return Err(too_many_moves(self.program, node));
+            }
+            if out.len() > before {
+                return Ok(());
+            }
+        }
+        let mover = self.program.layout.read_int(self.state(), self.program.graph.mover, 0);
+        let mover = &self.program.graph.catalog[self.program.graph.players].labels[mover as usize];
+        let error = fault(
+            format!(
+                "the game is stuck: player `{mover}` has no legal move in phase `{}`",
+                node_data.phase
+            ),
+            node_data.span,
+        );
+        Err(Box::new(error.help(
+            "say what happens then, with `otherwise move pass`, `otherwise { end }` or `end when`",
+        )))
+    }
+
+    fn has_choice(&mut self, edges: &[EdgeId]) -> Result<bool, Fault> {
+        Ok(self.visit_rank(edges, &mut |_| ControlFlow::Break(()))?.is_break())
+    }
+
+    fn visit_rank(
+        &mut self,
+        edges: &[EdgeId],
+        visit: &mut Visit,
+    ) -> Result<ControlFlow<()>, Fault> {
+        for &edge in edges {
+            if self.visit_edge(edge, &mut Vec::new(), visit)?.is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn visit_edge(
+        &mut self,
+        edge: EdgeId,
+        chosen: &mut Vec<usize>,
+        visit: &mut Visit,
+    ) -> Result<ControlFlow<()>, Fault> {
+        let program = self.program;
+        let Some(argument) = program.graph.control[edge].arguments().get(chosen.len()) else {
+            let legal = self.permits(edge)?;
+            return Ok(if legal {
+                visit(program.encode(edge, chosen))
+            } else {
+                ControlFlow::Continue(())
+            });
+        };
+        for member in self.evaluator.value(&argument.among)?.set().iter() {
+            self.evaluator.bind(argument.local, member.into());
+            chosen.push(member);
+            let flow = self.visit_edge(edge, chosen, visit)?;
+            chosen.pop();
+            if flow.is_break() {
+                return Ok(flow);
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    /// Whether the guard and every `ensure` hold for the arguments now bound.
+    fn permits(&mut self, edge: EdgeId) -> Result<bool, Fault> {
+        let edge = &self.program.graph.control[edge];
+        if !self.evaluator.holds(&edge.guard)? {
+            return Ok(false);
+        }
+        let trial = edge.trial();
+        if trial.is_empty() {
+            return Ok(true);
+        }
+        let before = self.state().to_vec();
+        let passed = self.evaluator.run(trial);
+        self.evaluator.store.state = before;
+        passed
+    }
+
+    pub fn is_legal(&mut self, choice: Move) -> Result<bool, Fault> {
+        let (program, node, edge) = (self.program, self.node(), choice.edge());
+        if !program.ranks(node).flatten().any(|&known| known == edge) {
+            return Ok(false);
+        }
+        for rank in program.ranks(node).take_while(|rank| !rank.contains(&edge)) {
+            if self.has_choice(rank)? {
+                return Ok(false);
+            }
+        }
+        for (argument, member) in
+            program.graph.control[edge].arguments().iter().zip(program.arguments(choice))
+        {
+            if !self.evaluator.value(&argument.among)?.set().contains(member) {
+                return Ok(false);
+            }
+            self.evaluator.bind(argument.local, member.into());
+        }
+        self.permits(edge)
+    }
+
+    /// Makes a legal choice.
+    pub fn choose(&mut self, choice: Move) -> Result<(), Fault> {
+        let program = self.program;
+        for (argument, member) in
+            program.graph.control[choice.edge()].arguments().iter().zip(program.arguments(choice))
+        {
+            self.evaluator.bind(argument.local, member.into());
+        }
+        self.take(choice.edge())?;
+        self.advance()
+    }
+
+    fn chance(&self) -> Option<&'a Chance> {
+        if let NodeKind::Chance(chance) = &self.program.graph.control[self.node()].kind {
+            Some(chance)
+        } else {
+            None
+        }
+    }
+
+    pub fn urn(&mut self) -> Result<Urn, Fault> {
+        let Some(chance) = self.chance() else { return Ok(Urn::default()) };
+        let span = self.program.graph.control[self.node()].span;
+        let mut urn = Urn {
+            among: self.evaluator.value(&chance.among)?.set().clone(),
+            count: 1,
+            weights: Vec::new(),
+        };
+        match &chance.draw {
+            Draw::One { weight: None } => {}
+            Draw::One { weight: Some(weight) } => {
+                for member in urn.among.clone().iter() {
+                    self.evaluator.bind(chance.local, member.into());
+                    match self.evaluator.value(weight)?.int() {
+                        0 => urn.among.remove(member),
+                        value @ 1..=0xffff_ffff => urn.weights.push(value as u64),
+                        value => {
+                            return Err(fault(
+                                format!(
+                                    "this weight is {value}, outside the range 0..{}",
+                                    u32::MAX
+                                ),
+                                weight.span,
+                            ));
+                        }
+                    }
+                }
+            }
+            Draw::Several { count } => {
+                let (wanted, held) = (self.evaluator.value(count)?.int(), urn.among.len());
+                urn.count = usize::try_from(wanted)
+                    .map_err(|_| fault(format!("cannot deal {wanted} pieces"), span))?;
+                if urn.count > held {
+                    let error = fault(
+                        format!(
+                            "too few pieces: this deals {wanted}, and there are {held} to deal from"
+                        ),
+                        span,
+                    );
+                    return Err(Box::new(error.help("`deal up to` takes what there is")));
+                }
+            }
+        }
+        if urn.count > urn.among.len() {
+            Err(fault("there is nothing here for chance to pick", span))
+        } else {
+            Ok(urn)
+        }
+    }
+
+    /// Takes an outcome that the urn allows.
+    pub fn resolve(&mut self, outcome: &Set) -> Result<(), Fault> {
+        let Some(chance) = self.chance() else { return Ok(()) };
+        let value = match chance.draw {
+            Draw::One { .. } => outcome.first().unwrap_or(0).into(),
+            Draw::Several { .. } => Value::Set(outcome.clone()),
+        };
+        self.evaluator.bind(chance.local, value);
+        self.take(self.program.edges_from(self.node())[0])?;
+        self.advance()
+    }
+
+    /// Goes on until a player or chance must act, or the game is over.
+    pub fn advance(&mut self) -> Result<(), Fault> {
+        for _ in 0..=limits::AUTOMATIC_STEPS {
+            match self.automatic_edge()? {
+                Some(edge) => self.take(edge)?,
+                None => return Ok(()),
+            }
+        }
+        let node = &self.program.graph.control[self.node()];
+        let message = format!(
+            "phase `{}` goes round without end: it passed the limit of {} automatic steps",
+            node.phase,
+            limits::AUTOMATIC_STEPS
+        );
+        Err(Box::new(Diagnostic::limit(message).at(node.span)))
+    }
+
+    /// The edge that is taken from here with nobody acting, if there is one.
+    pub fn automatic_edge(&mut self) -> Result<Option<EdgeId>, Fault> {
+        let (program, node) = (self.program, self.node());
+        match program.graph.control[node].kind {
+            NodeKind::Automatic => {
+                for &edge in program.edges_from(node) {
+                    if self.evaluator.holds(&program.graph.control[edge].guard)? {
+                        return Ok(Some(edge));
+                    }
+                }
+                Err(fault(
+                    "the rules do not say what happens next",
+                    program.graph.control[node].span,
+                ))
+            }
+            NodeKind::Decide { .. } if program.fallback(node).is_some() => {
+                for rank in program.ranks(node) {
+                    if self.has_choice(rank)? {
+                        return Ok(None);
+                    }
+                }
+                Ok(program.fallback(node))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Runs an edge's effect and goes to its target.
+    pub fn take(&mut self, edge: EdgeId) -> Result<(), Fault> {
+        self.evaluator.run(&self.program.graph.control[edge].effect)?;
+        self.program
+            .layout
+            .set_node(&mut self.evaluator.store.state, self.program.graph.target(edge));
+        Ok(())
+    }
+
+    pub fn payoffs(&mut self, out: &mut [f64]) -> Result<(), Fault> {
+        let graph = &self.program.graph;
+        for (player, payoff) in out.iter_mut().enumerate() {
+            self.evaluator.bind(graph.payoff_player, player.into());
+            *payoff = self.evaluator.value(&graph.payoff)?.real();
+        }
+        Ok(())
+    }
+}
+
+pub fn too_many_moves(program: &Program, node: NodeId) -> Fault {
+    let message =
+        format!("this position has more than {} legal moves, which is the limit", limits::MOVES);
+    Box::new(Diagnostic::limit(message).at(program.graph.control[node].span))
+}

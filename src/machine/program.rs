@@ -1,0 +1,135 @@
+//! A graph with the encodings that both back ends share: states as words, and moves as one word.
+
+use super::layout::{Layout, bits_for};
+use crate::diagnostic::Diagnostic;
+use crate::graph::{EdgeId, Graph, NodeId, low_bits};
+use crate::limits;
+
+/// A player's move. It means the same in every position at the same decision, on both back ends.
+///
+/// From the lowest bit: the edge (16 bits); the arguments (32); and, for a move that goes on with
+/// `continue`, which of the ways to finish it, in the order of their own encodings (16).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
+pub struct Move(pub(crate) u64);
+
+pub(super) const EDGE_BITS: u32 = 16;
+const CHOICE_BITS: u32 = EDGE_BITS + limits::ARGUMENT_BITS;
+
+impl Move {
+    #[inline]
+    pub(crate) fn edge(self) -> EdgeId {
+        EdgeId::new((self.0 & low_bits(EDGE_BITS)) as usize)
+    }
+
+    #[inline]
+    pub(crate) fn first_choice(self) -> Move {
+        Move(self.0 & low_bits(CHOICE_BITS))
+    }
+
+    pub(crate) fn ending(self) -> usize {
+        (self.0 >> CHOICE_BITS) as usize
+    }
+
+    pub(crate) fn with_ending(self, ending: usize) -> Move {
+        Move(self.0 | (ending as u64) << CHOICE_BITS)
+    }
+}
+
+pub struct Program {
+    pub graph: Graph,
+    pub layout: Layout,
+    /// For each node, its edges in order.
+    edges: Vec<Vec<EdgeId>>,
+    /// For each edge, the shift and the width of each argument in a [`Move`].
+    arguments: Vec<Vec<(u32, u32)>>,
+    /// For each edge, whether the move may go on with another choice.
+    may_continue: Vec<bool>,
+}
+
+impl Program {
+    pub fn new(graph: Graph) -> Result<Self, Diagnostic> {
+        let control = &graph.control;
+        if control.edge_count() >= limits::EDGES {
+            let message = format!(
+                "these rules make {} transitions, past the limit of {}",
+                control.edge_count(),
+                limits::EDGES - 1
+            );
+            return Err(Diagnostic::limit(message));
+        }
+        let mut arguments = Vec::new();
+        for edge in control.edge_weights() {
+            let mut shift = EDGE_BITS;
+            let fields = edge.arguments().iter().map(|argument| {
+                let width =
+                    bits_for(graph.catalog.bounds(graph.catalog[argument.local].ty).1 as u64);
+                shift += width;
+                (shift - width, width)
+            });
+            arguments.push(fields.collect());
+            if shift > CHOICE_BITS {
+                let message = format!(
+                    "this move's arguments take {} bits, past the limit of {}",
+                    shift - EDGE_BITS,
+                    limits::ARGUMENT_BITS
+                );
+                return Err(Diagnostic::limit(message)
+                    .at(edge.span)
+                    .help("choose some of them in a second step, with `continue`"));
+            }
+        }
+        let before = graph.nodes_before_a_further_choice();
+        Ok(Self {
+            layout: Layout::new(&graph)?,
+            edges: control.node_indices().map(|node| graph.edges_from(node)).collect(),
+            may_continue: control
+                .edge_indices()
+                .map(|edge| before[graph.target(edge).index()])
+                .collect(),
+            arguments,
+            graph,
+        })
+    }
+
+    pub fn edges_from(&self, node: NodeId) -> &[EdgeId] {
+        &self.edges[node.index()]
+    }
+
+    /// The moves' edges at a decision, a rank at a time.
+    pub fn ranks(&self, node: NodeId) -> impl Iterator<Item = &[EdgeId]> {
+        let edges = self.edges_from(node);
+        let choices = &edges[..edges.len() - usize::from(self.fallback(node).is_some())];
+        choices.chunk_by(|&a, &b| self.graph.control[a].rank == self.graph.control[b].rank)
+    }
+
+    /// The edge that a decision takes when no move is legal.
+    pub fn fallback(&self, node: NodeId) -> Option<EdgeId> {
+        self.edges_from(node)
+            .last()
+            .copied()
+            .filter(|&edge| self.graph.control[edge].choice.is_none())
+    }
+
+    #[inline]
+    pub fn may_continue(&self, edge: EdgeId) -> bool {
+        self.may_continue[edge.index()]
+    }
+
+    pub fn argument_fields(&self, edge: EdgeId) -> &[(u32, u32)] {
+        &self.arguments[edge.index()]
+    }
+
+    pub fn encode(&self, edge: EdgeId, members: &[usize]) -> Move {
+        let fields = self.argument_fields(edge).iter().zip(members);
+        Move(fields.fold(edge.index() as u64, |code, (&(shift, _), &member)| {
+            code | (member as u64) << shift
+        }))
+    }
+
+    /// The member chosen for each argument of a move's first choice.
+    pub fn arguments(&self, choice: Move) -> impl ExactSizeIterator<Item = usize> + '_ {
+        let fields = self.argument_fields(choice.edge()).iter();
+        fields.map(move |&(shift, width)| (choice.0 >> shift & low_bits(width)) as usize)
+    }
+}
