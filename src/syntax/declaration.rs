@@ -1,0 +1,218 @@
+//! Builds a file's declarations.
+
+use super::ast::*;
+use super::tree::{Node, Rule};
+use super::{Builder, Built, text};
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+
+impl Builder<'_> {
+    pub(super) fn file(&mut self, lines: &[Node]) -> File {
+        let mut file = File { description: text::opening_comment(self.text), ..File::default() };
+        for line in lines {
+            let node = line.last();
+            if node.rule == Rule::header {
+                self.header(node, &mut file);
+                continue;
+            }
+            let kind = match line.rule {
+                Rule::broken => self.broken(line),
+                _ => self.declaration(node).unwrap_or_else(|error| {
+                    self.errors.push(error);
+                    self.broken(node)
+                }),
+            };
+            file.declarations.push(Declaration {
+                doc: text::comment_above(self.text, line.start),
+                private: line.has(Rule::PRIVATE),
+                overrides: line.has(Rule::OVERRIDE),
+                kind,
+                span: self.span(line),
+            });
+        }
+        file
+    }
+
+    fn broken(&self, node: &Node) -> DeclarationKind {
+        DeclarationKind::Broken(node.find(Rule::name).map(|name| self.word(name)))
+    }
+
+    fn header(&mut self, node: &Node, file: &mut File) {
+        let span = self.span(node);
+        if let Some(first) = &file.header {
+            let error = Diagnostic::error("a file describes just one game")
+                .label(span, "a second `game` line")
+                .label(first.span, "the first");
+            return self.errors.push(error.help("give each game a file of its own"));
+        }
+        let mut before = file.declarations.iter();
+        if let Some(first) = before.find(|one| !matches!(one.kind, DeclarationKind::Broken(_))) {
+            let start = Span { end: first.span.start + 1, ..first.span };
+            let error = Diagnostic::error("the `game` line must come first");
+            self.errors.push(error.at(span).label(start, "move it above this"));
+        }
+        let extends = self.words(node, Rule::string);
+        file.header = Some(Header { name: self.name(node), extends, span });
+    }
+
+    fn declaration(&mut self, node: &Node) -> Built<DeclarationKind> {
+        use DeclarationKind as Kind;
+        Ok(match node.rule {
+            Rule::use_file => Kind::Use(self.word(node.last())),
+            Rule::param => Kind::Param(self.variable(node)?),
+            Rule::require => Kind::Require {
+                condition: self.first_expression(node)?,
+                message: node.find(Rule::string).map(|message| self.word(message)),
+            },
+            Rule::players => match node.find(Rule::range) {
+                Some(range) => {
+                    let (low, high) = self.bounds(range)?;
+                    Kind::NumberedPlayers(low, high)
+                }
+                None => Kind::NamedPlayers(self.words(node, Rule::name)),
+            },
+            Rule::board => {
+                Kind::Board { shape: self.shape(node)?, numbered: node.has(Rule::NUMBERED) }
+            }
+            Rule::type_name => Kind::Type {
+                name: self.name(node),
+                parts: node.all(Rule::ty).map(|part| self.ty(part)).collect::<Built<_>>()?,
+            },
+            Rule::pieces => {
+                Kind::Pieces { name: self.name(node), fields: self.binders(node.last())? }
+            }
+            Rule::var => Kind::Var(self.variable(node)?),
+            Rule::score => Kind::Score(self.name(node)),
+            Rule::zone => {
+                Kind::Zone { variable: self.variable(node)?, ordered: node.has(Rule::ORDERED) }
+            }
+            Rule::def => Kind::Def {
+                name: self.name(node),
+                parameters: self.parameters(node)?,
+                body: self.first_expression(node)?,
+                wheres: self.wheres(node)?,
+            },
+            Rule::action => Kind::Action {
+                name: self.name(node),
+                parameters: self.parameters(node)?,
+                body: self.block(node.last()),
+            },
+            Rule::setup => Kind::Setup(self.block(node.last())),
+            Rule::phase => {
+                let phase = Phase {
+                    name: self.name(node),
+                    parameters: self.parameters(node)?,
+                    lines: self.lines(node.last(), Self::phase_line),
+                };
+                if node.has(Rule::EXTEND) { Kind::ExtendPhase(phase) } else { Kind::Phase(phase) }
+            }
+            Rule::turn => Kind::TurnPassesTo(self.first_expression(node)?),
+            Rule::payoff => Kind::Payoff {
+                player: self.name(node),
+                body: self.first_expression(node)?,
+                wheres: self.wheres(node)?,
+            },
+            Rule::remove => Kind::Remove {
+                kind: self.word(&node.children[1]),
+                name: node.find(Rule::name).map(|name| self.word(name)),
+            },
+            Rule::show => Kind::Show(Show {
+                cells: node.has(Rule::AS).then(|| self.first_expression(node)).transpose()?,
+                text: self.text_parts(node.child(Rule::string))?,
+                binders: self.binders(node)?,
+                condition: self.expression_after(node, Rule::IF)?,
+            }),
+            _ => Kind::Test(Test {
+                name: self.word(node.child(Rule::string)),
+                lines: self.lines(node.last(), Self::test_line),
+            }),
+        })
+    }
+
+    fn shape(&mut self, node: &Node) -> Built<Shape> {
+        Ok(match node.find(Rule::picture) {
+            Some(rows) => Shape::Picture { hex: node.has(Rule::HEX), picture: self.picture(rows) },
+            None => {
+                let sizes = self.expressions(node.child(Rule::arguments))?;
+                Shape::Named { name: self.name(node), sizes }
+            }
+        })
+    }
+
+    pub(super) fn variable(&mut self, node: &Node) -> Built<Variable> {
+        let keys = node.all(Rule::keys).flat_map(|keys| keys.all(Rule::key)).map(|key| {
+            let name = key.find(Rule::name).map(|name| self.word(name));
+            Ok(Key { name, ty: self.ty(key.last())? })
+        });
+        let keys = keys.collect::<Built<_>>()?;
+        let sight = node.find(Rule::sight).map(|sight| self.expression_after(sight, Rule::BY));
+        Ok(Variable {
+            name: self.name(node),
+            keys,
+            ty: self.stated_type(node)?,
+            sight: sight.transpose()?.map(|by| by.map_or(Sight::Hidden, Sight::SeenBy)),
+            value: self.expression_after(node, Rule::equals)?,
+        })
+    }
+
+    fn stated_type(&mut self, node: &Node) -> Built<Option<Type>> {
+        node.find(Rule::ty).map(|ty| self.ty(ty)).transpose()
+    }
+
+    fn parameters(&mut self, node: &Node) -> Built<Vec<Parameter>> {
+        let each = node.all(Rule::parameters).flat_map(|list| list.all(Rule::parameter));
+        each.map(|one| Ok(Parameter { name: self.name(one), ty: self.stated_type(one)? })).collect()
+    }
+
+    fn wheres(&mut self, node: &Node) -> Built<Vec<(Word, Expr)>> {
+        let each = node.all(Rule::wheres).flat_map(|list| list.all(Rule::local));
+        each.map(|one| Ok((self.name(one), self.first_expression(one)?))).collect()
+    }
+
+    /// Splits a display text at its `{values}`.
+    fn text_parts(&mut self, string: &Node) -> Built<Vec<TextPart>> {
+        let (mut at, end) = (string.start + 1, string.end - 1);
+        let mut parts = Vec::new();
+        let mut plain = String::new();
+        while let Some(offset) = self.text[at..end].find(['{', '}']) {
+            plain += &text::unescape(&self.text[at..at + offset]);
+            at += offset;
+            let rest = &self.text[at..end];
+            if rest.starts_with("{{") || rest.starts_with("}}") {
+                plain += &rest[..1];
+                at += 2;
+                continue;
+            }
+            let Some(close) = closing_brace(rest) else {
+                let brace = &rest[..1];
+                return Err(Diagnostic::error(format!(
+                    "this `{brace}` in the text has no partner"
+                ))
+                .at(Span::new(self.file, at..at + 1))
+                .help(format!("write `{brace}{brace}` to show a brace")));
+            };
+            if !plain.is_empty() {
+                parts.push(TextPart::Text(std::mem::take(&mut plain)));
+            }
+            parts.push(TextPart::Value(self.lone_expression(at + 1..at + close)?));
+            at += close + 1;
+        }
+        plain += &text::unescape(&self.text[at..end]);
+        if !plain.is_empty() {
+            parts.push(TextPart::Text(plain));
+        }
+        Ok(parts)
+    }
+}
+
+/// Where the `{` that `text` starts with is closed.
+fn closing_brace(text: &str) -> Option<usize> {
+    let mut depth = 0_usize;
+    for (at, brace) in text.match_indices(['{', '}']) {
+        depth = if brace == "{" { depth + 1 } else { depth.checked_sub(1)? };
+        if depth == 0 {
+            return Some(at);
+        }
+    }
+    None
+}

@@ -1,0 +1,191 @@
+//! Builds the lines inside blocks: statements, and the lines of phases and tests.
+
+use super::ast::*;
+use super::tree::{Node, Rule};
+use super::{Builder, Built, text};
+use crate::diagnostic::Diagnostic;
+
+impl Builder<'_> {
+    pub(super) fn block(&mut self, node: &Node) -> Block {
+        let statements = self.lines(node, |this, line| this.statement(line.last()));
+        Block { statements, span: self.span(node) }
+    }
+
+    fn statement(&mut self, node: &Node) -> Built<Statement> {
+        let kind = match node.rule {
+            Rule::assign => {
+                let op = match &self.text[node.children[1].range()] {
+                    "+=" => AssignOp::Add,
+                    "-=" => AssignOp::Subtract,
+                    _ => AssignOp::Set,
+                };
+                let place = self.expression(node.child(Rule::place))?;
+                StatementKind::Assign { place, op, value: self.first_expression(node)? }
+            }
+            Rule::let_name => {
+                StatementKind::Let { name: self.name(node), value: self.first_expression(node)? }
+            }
+            Rule::if_block => {
+                let links = node.all(Rule::else_block).filter(|part| part.has(Rule::IF)).count();
+                let parts = node.children.partition_point(|part| part.rule != Rule::else_block);
+                return self
+                    .under(links, node, |this| this.if_chain(node, &node.children[parts..]));
+            }
+            Rule::for_each => StatementKind::For {
+                binders: self.binders(node)?,
+                condition: self.expression_after(node, Rule::IF)?,
+                body: self.block(node.last()),
+            },
+            Rule::repeat => {
+                let times = self.first_expression(node)?;
+                StatementKind::Repeat { times, body: self.block(node.last()) }
+            }
+            Rule::while_holds => {
+                let condition = self.first_expression(node)?;
+                StatementKind::While { condition, body: self.block(node.last()) }
+            }
+            _ => self.plain_statement(node)?,
+        };
+        Ok(Statement { kind, span: self.span(node) })
+    }
+
+    fn plain_statement(&mut self, node: &Node) -> Built<StatementKind> {
+        Ok(match node.rule {
+            Rule::reset => {
+                let places = node.all(Rule::place).map(|place| self.expression(place));
+                StatementKind::Reset(places.collect::<Built<_>>()?)
+            }
+            Rule::ensure => StatementKind::Ensure(self.first_expression(node)?),
+            Rule::next | Rule::next_when => StatementKind::Next {
+                phase: node.find(Rule::call).map(|call| self.call(call)).transpose()?,
+                by: self.expression_after(node, Rule::BY)?,
+            },
+            Rule::end | Rule::END => StatementKind::End,
+            Rule::ask => {
+                let player = self.first_expression(node)?;
+                StatementKind::Ask { player, phase: self.call(node.last())? }
+            }
+            Rule::continue_move => StatementKind::Continue(self.call(node.last())?),
+            Rule::roll => StatementKind::Roll {
+                binder: self.choice(node)?,
+                weight: self.expression_after(node, Rule::WEIGHT)?,
+            },
+            Rule::deal => {
+                let [count, from, to] =
+                    self.expressions(node)?.try_into().expect("a deal has three parts");
+                let name = node.find(Rule::name).map(|name| self.word(name));
+                StatementKind::Deal { up_to: node.has(Rule::UP), count, from, to, name }
+            }
+            Rule::put => StatementKind::Put {
+                pieces: self.first_expression(node)?,
+                from: self.expression_after(node, Rule::FROM)?,
+                into: self.expression(node.last())?,
+            },
+            Rule::reveal => StatementKind::Reveal {
+                place: self.first_expression(node)?,
+                to: self.expression_after(node, Rule::TO)?,
+            },
+            Rule::fail => StatementKind::Fail(self.word(node.last())),
+            _ => StatementKind::Action(self.call(node.last())?),
+        })
+    }
+
+    fn if_chain(&mut self, node: &Node, rest: &[Node]) -> Built<Statement> {
+        let span = self.span(node.child(Rule::IF)).to(self.span(rest.last().unwrap_or(node)));
+        let condition = self.first_expression(node)?;
+        let then = self.block(node.child(Rule::block));
+        let otherwise = match rest.split_first() {
+            None => None,
+            Some((next, rest)) if next.has(Rule::IF) => {
+                let inner = self.if_chain(next, rest)?;
+                Some(Block { span: inner.span, statements: vec![inner] })
+            }
+            Some((last, _)) => Some(self.block(last.last())),
+        };
+        Ok(Statement { kind: StatementKind::If { condition, then, otherwise }, span })
+    }
+
+    fn call(&mut self, node: &Node) -> Built<Call> {
+        let arguments =
+            node.find(Rule::arguments).map(|list| self.expressions(list)).transpose()?;
+        let name = self.word(&node.children[0]);
+        Ok(Call { name, arguments: arguments.unwrap_or_default(), span: self.span(node) })
+    }
+
+    fn binder(&mut self, node: &Node) -> Built<Binder> {
+        Ok(Binder { name: self.name(node), among: self.first_expression(node)?, secret: false })
+    }
+
+    pub(super) fn binders(&mut self, node: &Node) -> Built<Vec<Binder>> {
+        node.all(Rule::binder).map(|binder| self.binder(binder)).collect()
+    }
+
+    /// A binder that may be secret.
+    fn choice(&mut self, node: &Node) -> Built<Binder> {
+        Ok(Binder { secret: node.has(Rule::SECRET), ..self.binder(node.child(Rule::binder))? })
+    }
+
+    pub(super) fn phase_line(&mut self, line: &Node) -> Built<PhaseLine> {
+        let node = line.last();
+        let otherwise = node.has(Rule::OTHERWISE);
+        let kind = match node.rule {
+            Rule::when => PhaseLineKind::When {
+                then: self.statement(&node.children[0])?,
+                condition: self.first_expression(node)?,
+            },
+            Rule::move_line => {
+                let arguments = node
+                    .find(Rule::choices)
+                    .map(|list| list.all(Rule::choice).map(|each| self.choice(each)).collect());
+                PhaseLineKind::Move(Move {
+                    otherwise,
+                    name: self.name(node),
+                    arguments: arguments.transpose()?,
+                    condition: self.expression_after(node, Rule::IF)?,
+                    body: node.find(Rule::block).map(|body| self.block(body)),
+                })
+            }
+            Rule::moves_of => PhaseLineKind::MovesOf { otherwise, phase: self.call(node.last())? },
+            Rule::otherwise => PhaseLineKind::Otherwise(self.block(node.last())),
+            Rule::automatic => PhaseLineKind::Do(self.block(node.last())),
+            _ => PhaseLineKind::RemoveMove(self.name(node)),
+        };
+        let doc = text::comment_above(self.text, line.start);
+        Ok(PhaseLine { doc, overrides: line.has(Rule::OVERRIDE), kind, span: self.span(line) })
+    }
+
+    pub(super) fn test_line(&mut self, line: &Node) -> Built<TestLine> {
+        let node = line.last();
+        let kind = match node.rule {
+            Rule::param => TestLineKind::Param(self.variable(node)?),
+            Rule::given => TestLineKind::Given(self.block(node.last())),
+            Rule::after => TestLineKind::After(self.words(node, Rule::move_text)),
+            Rule::all_moves => TestLineKind::Moves(self.words(node, Rule::move_text)),
+            Rule::legal => TestLineKind::Legal(self.words(node, Rule::move_text)),
+            Rule::illegal => TestLineKind::Illegal {
+                attempt: self.word(node.child(Rule::move_text)),
+                by: node.find(Rule::name).map(|name| self.word(name)),
+            },
+            Rule::count => TestLineKind::Count {
+                count: self.word(node.child(Rule::digits)),
+                depth: node.after(Rule::DEPTH).map(|depth| self.depth(depth)).transpose()?,
+            },
+            Rule::over => TestLineKind::Over,
+            Rule::payoffs => TestLineKind::Payoff(self.expressions(node)?),
+            _ if node.children.len() == 1 => TestLineKind::Holds(self.first_expression(node)?),
+            _ => TestLineKind::Sees {
+                player: self.first_expression(node)?,
+                place: self.expression(node.last())?,
+                sees: node.has(Rule::SEES),
+            },
+        };
+        Ok(TestLine { kind, span: self.span(line) })
+    }
+
+    fn depth(&self, node: &Node) -> Built<u32> {
+        self.text[node.range()].parse().map_err(|_| {
+            let message = format!("this depth is too large; the limit is {}", u32::MAX);
+            Diagnostic::limit(message).at(self.span(node))
+        })
+    }
+}
