@@ -16,4 +16,10 @@ mod machine;
 
 mod game;
 
+mod files;
+
+mod cli;
+
+#[doc(hidden)]
+pub use cli::command_line;
 pub use diagnostic::{Error, ErrorKind};

@@ -30,3 +30,7 @@ pub const AUTOMATIC_STEPS: u64 = 1_000_000;
 pub const GAME_LENGTH: u64 = 1_000_000;
 /// The size of any whole number on the way to a result.
 pub const INTEGER: i64 = 1 << 62;
+/// Bytes in any other file that is read: a list of cases or moves, a record, a shard, a snapshot.
+pub const INPUT_BYTES: usize = 1 << 28;
+/// Threads in one run.
+pub const THREADS: usize = 1024;

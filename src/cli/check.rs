@@ -1,0 +1,11 @@
+//! `check`.
+
+use super::Status;
+use crate::diagnostic::{Diagnostic, Result};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> Result<Status> {
+    Err(Diagnostic::error("`check` is not written yet").into())
+}

@@ -1,0 +1,121 @@
+//! The command line: the list of commands, and how their results become an exit status.
+
+#[macro_use]
+mod output;
+
+mod each;
+mod illegal;
+mod options;
+mod progress;
+
+mod check;
+mod completions;
+mod count;
+mod diff;
+mod fmt;
+mod games;
+mod graph;
+mod hint;
+mod jumex;
+mod lsp;
+mod merge;
+mod moves;
+mod new;
+mod odds;
+mod play;
+mod report;
+mod simulate;
+mod solve;
+mod test;
+mod why;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::diagnostic::{ErrorKind, Result};
+
+/// Write a game as a short rule file; count it, solve it, play it, and see what each edit changed.
+#[derive(Parser)]
+#[command(name = "houserules", version, max_term_width = 100, styles = output::HELP_STYLES)]
+#[command(after_help = output::examples(&[
+    ("List the built-in games", "games"),
+    ("Play one against the bot", "play connect-four"),
+    ("Start a house rule of your own", "new my-skittles --from skittles"),
+]))]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+}
+
+macro_rules! commands {
+    ($($variant:ident: $module:ident,)*) => {
+        #[derive(Subcommand)]
+        enum Command {
+            $($variant($module::Args),)*
+        }
+
+        impl Command {
+            fn run(self) -> Result<Status> {
+                match self {
+                    $(Command::$variant(args) => $module::run(args),)*
+                }
+            }
+        }
+    };
+}
+
+// In the order of `--help`.
+commands! {
+    Games: games,
+    New: new,
+    Play: play,
+    Moves: moves,
+    Why: why,
+    Hint: hint,
+    Count: count,
+    Odds: odds,
+    Solve: solve,
+    Simulate: simulate,
+    Report: report,
+    Merge: merge,
+    Check: check,
+    Test: test,
+    Diff: diff,
+    Graph: graph,
+    Fmt: fmt,
+    Lsp: lsp,
+    Completions: completions,
+    Jumex: jumex,
+}
+
+/// How a command ended, short of an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Done = 0,
+    /// A test failed, or a difference was found.
+    Failed = 1,
+    /// For a command that has shown its errors itself, and gone on.
+    BadInput = 2,
+    Limit = 3,
+    Interrupted = 130,
+}
+
+impl From<ErrorKind> for Status {
+    fn from(kind: ErrorKind) -> Self {
+        match kind {
+            ErrorKind::BadInput => Status::BadInput,
+            ErrorKind::Limit => Status::Limit,
+            ErrorKind::Interrupted => Status::Interrupted,
+        }
+    }
+}
+
+/// Runs the command that the process was started with.
+pub fn command_line() -> ExitCode {
+    let status = CommandLine::parse().command.run().unwrap_or_else(|error| {
+        output::error(&error);
+        error.kind().into()
+    });
+    ExitCode::from(status as u8)
+}

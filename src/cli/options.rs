@@ -1,0 +1,233 @@
+//! The options that several commands share. A command flattens in those that mean something to it.
+
+use std::fs;
+use std::path::Path;
+
+use clap::{Args, ValueEnum, ValueHint};
+
+use super::illegal::illegal_move;
+use crate::compile::{self, Compiled, Settings};
+use crate::diagnostic::Result;
+use crate::files::{self, Disk};
+use crate::game::{Backend, Game, History, split_moves};
+use crate::limits;
+use crate::resolve::{self, Rules};
+
+/// Which rules to run, and on what.
+#[derive(Args, Clone, Debug)]
+#[command(about = None, long_about = None)]
+pub struct GameOptions {
+    /// A rule file, or the name of a built-in game
+    #[arg(value_name = "GAME", value_hint = ValueHint::FilePath)]
+    pub game: String,
+    #[command(flatten)]
+    pub changes: ChangeOptions,
+    #[command(flatten)]
+    pub backend: BackendOption,
+}
+
+impl GameOptions {
+    pub fn rules(&self) -> Result<Rules> {
+        resolve::load(&Disk, &self.game, &self.changes.with)
+    }
+
+    pub fn settings(&self) -> Settings {
+        Settings { parameters: self.changes.parameters.clone(), ..Settings::default() }
+    }
+
+    pub fn compiled(&self) -> Result<Compiled> {
+        compile::compile(&self.rules()?, &self.settings())
+    }
+
+    pub fn game(&self) -> Result<Game> {
+        Game::new(self.compiled()?.graph, self.backend())
+    }
+
+    pub fn backend(&self) -> Backend {
+        self.backend.get()
+    }
+}
+
+/// Changes to a game that are made from the command line.
+#[derive(Args, Clone, Debug, Default)]
+#[command(about = None, long_about = None)]
+pub struct ChangeOptions {
+    /// Set a parameter; a set or a map may be a plain list, as in red=1,6,10
+    #[arg(short = 'p', long = "param", value_name = "NAME=VALUE", value_parser = parse_parameter)]
+    pub parameters: Vec<(String, String)>,
+    /// Stack a variant on the game: a rule file or a built-in's name
+    #[arg(long, value_name = "VARIANT", value_hint = ValueHint::FilePath)]
+    pub with: Vec<String>,
+}
+
+#[derive(Args, Clone, Copy, Debug, Default)]
+#[command(about = None, long_about = None)]
+pub struct BackendOption {
+    /// What runs the rules
+    #[arg(long, value_enum, default_value_t, display_order = 103)]
+    backend: BackendName,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug, Default)]
+enum BackendName {
+    #[default]
+    Native,
+    Interpreter,
+}
+
+impl BackendOption {
+    pub fn get(self) -> Backend {
+        match self.backend {
+            BackendName::Native => Backend::Native,
+            BackendName::Interpreter => Backend::Interpreter,
+        }
+    }
+}
+
+/// The position to start from.
+#[derive(Args, Clone, Debug, Default)]
+#[command(about = None, long_about = None)]
+pub struct PositionOptions {
+    /// Start after these moves and chance outcomes, as in "take(1) take(5)"; @FILE reads them
+    #[arg(long, value_name = "MOVES")]
+    pub after: Option<String>,
+    #[command(flatten)]
+    seed: SeedOption,
+}
+
+impl PositionOptions {
+    pub fn seed(&self) -> u64 {
+        self.seed.seed
+    }
+
+    /// The steps that `--after` lists.
+    pub fn moves(&self) -> Result<Vec<String>> {
+        let text = self.after.as_deref().unwrap_or_default();
+        Ok(match text.strip_prefix('@') {
+            Some(file) => split_moves(&files::read_text(Path::new(file))?)?,
+            None => split_moves(text)?,
+        })
+    }
+
+    /// The game just after the last listed step, where chance may be next to act.
+    pub fn history<'a>(&self, game: &'a Game) -> Result<History<'a>> {
+        self.play(History::new(game)?)
+    }
+
+    /// The game at the first decision after the listed steps, or at its end.
+    pub fn decision<'a>(&self, game: &'a Game) -> Result<History<'a>> {
+        let mut history = self.history(game)?;
+        history.settle(self.seed())?;
+        Ok(history)
+    }
+
+    /// Plays the listed steps on from `history`.
+    pub fn play<'a>(&self, mut history: History<'a>) -> Result<History<'a>> {
+        for (index, text) in self.moves()?.iter().enumerate() {
+            if !history.push_text(text, self.seed())? {
+                let place = format!("it is step {} of `--after`", index + 1);
+                return Err(illegal_move(&history, text, None).note(place));
+            }
+        }
+        Ok(history)
+    }
+}
+
+#[derive(Args, Clone, Copy, Debug, Default)]
+#[command(about = None, long_about = None)]
+pub struct SeedOption {
+    /// Fix everything that is left to chance
+    #[arg(long, value_name = "NUMBER", default_value_t = 0, display_order = 100)]
+    pub seed: u64,
+}
+
+#[derive(Args, Clone, Copy, Debug, Default)]
+#[command(about = None, long_about = None)]
+pub struct ThreadsOption {
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", display_order = 101)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=limits::THREADS as i64))]
+    threads: Option<u16>,
+}
+
+impl ThreadsOption {
+    pub fn count(self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.threads.map_or_else(cores, usize::from)
+    }
+}
+
+#[derive(Args, Clone, Copy, Debug, Default)]
+#[command(about = None, long_about = None)]
+pub struct MemoryOption {
+    /// The most memory to use, as in 500M or 4G [default: three quarters of the machine's]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, display_order = 102)]
+    pub memory: Option<usize>,
+}
+
+impl MemoryOption {
+    pub fn bytes(self) -> usize {
+        let share = || machine_bytes().map_or(4 << 30, |all| all / 4 * 3);
+        self.memory.unwrap_or_else(|| usize::try_from(share()).unwrap_or(usize::MAX))
+    }
+}
+
+#[derive(Args, Clone, Copy, Debug, Default)]
+#[command(about = None, long_about = None)]
+pub struct JsonOption {
+    /// Print the result as JSON
+    #[arg(long = "json", display_order = 104)]
+    pub json: bool,
+}
+
+pub fn parse_parameter(text: &str) -> Result<(String, String), String> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.trim().is_empty() => {
+            Ok((name.trim().to_owned(), value.trim().to_owned()))
+        }
+        _ => Err("write a parameter's name, `=` and its value, as in `width=5`".to_owned()),
+    }
+}
+
+/// `500M`, `1.5 GiB`, `4gb`: each unit is 1024 of the one before.
+fn parse_size(text: &str) -> Result<usize, String> {
+    let lower = text.trim().to_ascii_lowercase();
+    let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(lower.len()));
+    let unit = unit.strip_suffix("ib").or(unit.strip_suffix('b')).unwrap_or(unit);
+    let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == unit);
+    let bytes = number.trim().parse::<f64>().ok().zip(power);
+    match bytes.map(|(number, power)| number * 1024f64.powi(power as i32)) {
+        Some(bytes) if bytes >= 1024.0 => Ok(bytes as usize),
+        _ => Err("write a size with its unit, as in `500M` or `4G`".to_owned()),
+    }
+}
+
+/// The machine's memory, or a container's allowance if that is less, where the host tells.
+fn machine_bytes() -> Option<u64> {
+    let number = |path: &str, label: &str| {
+        let text = fs::read_to_string(path).ok()?;
+        let rest = text.lines().find_map(|line| line.strip_prefix(label))?;
+        rest.split_whitespace().next()?.parse::<u64>().ok()
+    };
+    let sizes = [
+        number("/proc/meminfo", "MemTotal:").map(|kibibytes| kibibytes << 10),
+        number("/sys/fs/cgroup/memory.max", ""),
+        number("/sys/fs/cgroup/memory/memory.limit_in_bytes", ""),
+    ];
+    sizes.into_iter().flatten().min()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse_size;
+
+    #[test]
+    fn sizes_take_any_common_spelling_and_need_a_unit() {
+        assert_eq!(parse_size("500M"), Ok(500 << 20));
+        assert_eq!(parse_size("1.5 GiB"), Ok(3 << 29));
+        assert_eq!(parse_size("64kb"), Ok(64 << 10));
+        for bad in ["4", "-1G", "G", "4 gallons", "nan"] {
+            assert!(parse_size(bad).is_err(), "{bad}");
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Everything that a command prints goes through here.
+//!
+//! Text may carry styles freely: they are dropped unless it goes to a terminal that wants them.
+
+use std::fmt::{self, Display, Write as _};
+use std::io::{self, Write as _};
+use std::path::Path;
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+use clap::builder::{StyledStr, Styles};
+use serde_json::{Map, Value};
+
+use super::Status;
+use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::files;
+use crate::source::Sources;
+
+/// Like `println!`, but a closed pipe ends the process quietly.
+macro_rules! say {
+    () => { $crate::cli::output::print("\n") };
+    ($($text:tt)*) => { $crate::cli::output::print(&(format!($($text)*) + "\n")) };
+}
+
+/// Like `eprintln!`, but it never panics.
+macro_rules! note {
+    ($($text:tt)*) => { $crate::cli::output::print_aside(format_args!($($text)*)) };
+}
+
+/// The `format` key of all JSON output. It changes only if a key is removed or changes meaning.
+pub const JSON_FORMAT: u32 = 1;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+pub const NAME: Style = AnsiColor::Cyan.on_default();
+
+pub const HELP_STYLES: Styles =
+    Styles::styled().header(GOOD.bold()).usage(GOOD.bold()).literal(NAME.bold()).placeholder(NAME);
+
+/// Writes to standard output, and flushes.
+pub fn print(text: &str) {
+    let mut out = anstream::stdout().lock();
+    if let Err(error) = out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        // A reader that has seen enough, as `head` has, is no failure.
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            std::process::exit(Status::Done as i32);
+        }
+        self::error(&files::cannot("write to", "standard output", &error).into());
+        std::process::exit(Status::BadInput as i32);
+    }
+}
+
+/// Writes a line to standard error.
+pub fn print_aside(text: fmt::Arguments) {
+    // There is nowhere left to report a failure to.
+    let _ = anstream::stderr().write_all(format!("{text}\n").as_bytes());
+}
+
+/// Writes to the file that `-o` named, or else to standard output.
+pub fn deliver(text: &str, file: Option<&Path>) -> Result<()> {
+    match file {
+        Some(file) => files::write_atomically(file, text)?,
+        None => print(text),
+    }
+    Ok(())
+}
+
+/// Prints an object, with the format's version as its first key.
+pub fn json(object: Value) {
+    print(&json_text(object));
+}
+
+pub fn json_text(object: Value) -> String {
+    let mut all = Map::from_iter([("format".to_owned(), JSON_FORMAT.into())]);
+    if let Value::Object(keys) = object {
+        all.extend(keys);
+    }
+    format!("{:#}\n", Value::Object(all))
+}
+
+pub fn error(error: &Error) {
+    note!("{}", error.render(colours_aside()));
+}
+
+pub fn warnings(warnings: &[Diagnostic], sources: &Sources) {
+    for warning in warnings {
+        note!("{}\n", warning.render(sources, colours_aside()));
+    }
+}
+
+/// Whether standard output shows styles.
+pub fn colours() -> bool {
+    AutoStream::choice(&io::stdout()) != ColorChoice::Never
+}
+
+fn colours_aside() -> bool {
+    AutoStream::choice(&io::stderr()) != ColorChoice::Never
+}
+
+pub fn styled(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+/// The end of a command's `--help`: for each example, what it does and the words after
+/// `houserules`. A command that names `houserules` itself, as in a pipeline, is left as it is.
+pub fn examples(examples: &[(&str, &str)]) -> StyledStr {
+    let mut text = styled(GOOD.bold(), "Examples:");
+    for (purpose, command) in examples {
+        let program = if command.contains("houserules ") { "" } else { "houserules " };
+        let _ = write!(text, "\n  {DIM}# {purpose}{DIM:#}\n  {program}{command}");
+    }
+    text.into()
+}

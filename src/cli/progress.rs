@@ -1,0 +1,67 @@
+//! What a long run needs: a progress bar, and a way to stop it.
+
+use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::Status;
+
+/// A bar on standard error, if that is a terminal and the work is not over at once. It goes away
+/// when dropped.
+pub struct Progress {
+    bar: ProgressBar,
+    started: Instant,
+}
+
+impl Progress {
+    const PATIENCE: Duration = Duration::from_millis(300);
+
+    /// `unit` is what is counted, such as "games". Without a total, the bar is a spinner.
+    pub fn new(unit: &str, total: Option<u64>) -> Self {
+        let template = match total {
+            Some(_) => "{bar:30.cyan/dim} {human_pos} of {human_len} {prefix}, {eta} left {msg}",
+            None => "{spinner:.cyan} {human_pos} {prefix} in {elapsed} {msg}",
+        };
+        let style = ProgressStyle::with_template(template).unwrap_or(ProgressStyle::default_bar());
+        let bar = total.map_or_else(ProgressBar::no_length, ProgressBar::new);
+        let bar = bar.with_style(style.progress_chars("━╸─")).with_prefix(unit.to_owned());
+        Self { bar, started: Instant::now() }
+    }
+
+    /// Reads the clock, so call it every few thousand steps rather than at each.
+    pub fn set(&self, done: u64) {
+        if self.started.elapsed() > Self::PATIENCE {
+            self.bar.set_position(done);
+        }
+    }
+
+    /// A few words after the count.
+    pub fn set_message(&self, message: String) {
+        if self.started.elapsed() > Self::PATIENCE {
+            self.bar.set_message(message);
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+/// From this call on, Ctrl-C sets the flag instead of ending the process; a second one ends it.
+pub fn interrupt_flag() -> &'static AtomicBool {
+    static FLAG: AtomicBool = AtomicBool::new(false);
+    static LISTENING: Once = Once::new();
+    LISTENING.call_once(|| {
+        // If no handler can be set, Ctrl-C still ends the process, only less politely.
+        let _ = ctrlc::set_handler(|| {
+            if FLAG.swap(true, Ordering::Relaxed) {
+                std::process::exit(Status::Interrupted as i32);
+            }
+        });
+    });
+    &FLAG
+}

@@ -1,0 +1,11 @@
+//! `simulate`.
+
+use super::Status;
+use crate::diagnostic::{Diagnostic, Result};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> Result<Status> {
+    Err(Diagnostic::error("`simulate` is not written yet").into())
+}

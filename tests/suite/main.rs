@@ -1,0 +1,5 @@
+//! Tests that drive the real binary. They share one test program, which keeps linking quick.
+
+mod support;
+
+mod command_line;
