@@ -4,8 +4,7 @@
 
 use crate::support::{BACKENDS, Folder, run, run_with_input};
 
-const KIWIPETE: &str =
-    "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R";
+const KIWIPETE: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R";
 const ROOK_ENDING: &str = "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8";
 
 #[track_caller]
@@ -197,6 +196,17 @@ fn peg_triangle_counts_match() {
 #[test]
 fn kuhn_poker_counts_match() {
     assert_count("kuhn-poker", 30);
+}
+
+#[test]
+fn liars_dice_counts_match() {
+    assert_count("liars-dice -p dice=1", 147_420);
+}
+
+#[test]
+#[ignore = "slow"]
+fn nine_mens_morris_counts_match() {
+    assert_depths("nine-mens-morris", 4, &[255_024, 5_140_800]);
 }
 
 #[test]

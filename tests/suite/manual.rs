@@ -1,0 +1,13 @@
+//! The tutorial and the how-to pages work as written.
+
+use crate::transcript::follow;
+
+#[test]
+fn the_tutorial_works_word_for_word() {
+    assert_eq!(follow("docs/tutorial.md"), 10);
+}
+
+#[test]
+fn the_examples_of_variants_work() {
+    assert_eq!(follow("docs/variants.md"), 4);
+}
