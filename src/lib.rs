@@ -16,6 +16,8 @@ mod machine;
 
 mod game;
 
+mod simulate;
+
 mod files;
 
 mod cli;

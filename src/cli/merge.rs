@@ -1,11 +1,43 @@
-//! `merge`.
+//! `merge`: joins the shards of a run.
 
-use super::Status;
+use std::path::PathBuf;
+
+use super::options::JsonOption;
+use super::{Status, output, simulate};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files;
+use crate::simulate::ShardFile;
 
+/// Join shards into exactly the result of a single run
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = output::examples(&[
+    ("Join the parts of a simulation", "merge part-1.json part-2.json"),
+    ("Join the parts of a report", "merge parts/*.json -o report.html"),
+]))]
+pub struct Args {
+    /// Every shard that `simulate` or `report` wrote under --shard, in any order
+    #[arg(value_name = "SHARD", required = true)]
+    shards: Vec<PathBuf>,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    json: JsonOption,
+}
 
-pub fn run(_: Args) -> Result<Status> {
-    Err(Diagnostic::error("`merge` is not written yet").into())
+pub fn run(args: Args) -> Result<Status> {
+    let read = |path: &PathBuf| -> Result<_, Diagnostic> {
+        let name = path.display().to_string();
+        let shard = ShardFile::parse(&name, &files::read_text(path)?)?;
+        Ok((name, shard))
+    };
+    let whole = ShardFile::merge(&args.shards.iter().map(read).collect::<Result<Vec<_>, _>>()?)?;
+    let text = match &*whole.command {
+        "simulate" => simulate::present_merged(&whole, args.json.json)?,
+        other => {
+            return Err(Diagnostic::error(format!("shards of `{other}` cannot be merged")).into());
+        }
+    };
+    output::deliver(&text, args.output.as_deref())?;
+    Ok(Status::Done)
 }

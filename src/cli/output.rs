@@ -6,10 +6,12 @@ use std::fmt::{self, Display, Write as _};
 use std::io::{self, Write as _};
 use std::path::Path;
 
+use anstream::adapter::strip_str;
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use clap::builder::{StyledStr, Styles};
 use serde_json::{Map, Value};
+use unicode_width::UnicodeWidthStr;
 
 use super::Status;
 use crate::diagnostic::{Diagnostic, Error, Result};
@@ -61,10 +63,15 @@ pub fn print_aside(text: fmt::Arguments) {
 /// Writes to the file that `-o` named, or else to standard output.
 pub fn deliver(text: &str, file: Option<&Path>) -> Result<()> {
     match file {
-        Some(file) => files::write_atomically(file, text)?,
+        Some(file) => files::write_atomically(file, strip_str(text).to_string())?,
         None => print(text),
     }
     Ok(())
+}
+
+/// Refuses a file that cannot be written before a long run, rather than after it.
+pub fn check_destination(file: Option<&Path>) -> Result<()> {
+    Ok(file.map_or(Ok(()), files::check_writable)?)
 }
 
 /// Prints an object, with the format's version as its first key.
@@ -101,6 +108,21 @@ fn colours_aside() -> bool {
 
 pub fn styled(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
+}
+
+/// Lines up rows of cells, with the first `on_left` columns to the left and the rest to the right.
+pub fn columns(rows: &[Vec<String>], on_left: usize) -> String {
+    let width = |cell: &String| strip_str(cell).to_string().width();
+    let widest = |column| rows.iter().filter_map(|row| row.get(column)).map(width).max();
+    let widths: Vec<usize> = (0..).map_while(widest).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().enumerate().map(|(column, cell)| {
+            let gap = " ".repeat(widths[column] - width(cell));
+            if column < on_left { format!("{cell}{gap}") } else { format!("{gap}{cell}") }
+        });
+        format!("{}\n", cells.collect::<Vec<_>>().join("   ").trim_end())
+    };
+    rows.iter().map(line).collect()
 }
 
 /// The end of a command's `--help`: for each example, what it does and the words after

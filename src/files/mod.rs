@@ -8,7 +8,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 pub use decode::decode;
-pub use write::{write_atomically, write_new};
+pub use write::{check_writable, write_atomically, write_new};
 
 use crate::diagnostic::Diagnostic;
 use crate::{limits, resolve};

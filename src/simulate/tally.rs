@@ -1,0 +1,165 @@
+//! What many games came to. Every figure is an exact sum, so parts add up alike in any order.
+
+use serde::{Deserialize, Serialize};
+
+use super::detail::Detail;
+use super::estimate::{Estimate, Sample, Sums};
+use super::exact::Exact;
+
+/// The results of a simulation.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Tally {
+    rounds: u64,
+    games_in_round: u64,
+    moves: Sums,
+    ties: Sums,
+    seats: Vec<Results>,
+    /// Empty unless the seats rotate.
+    entrants: Vec<Results>,
+    detail: Option<Detail>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Results {
+    payoff: Sums,
+    first: Sums,
+    alone: Sums,
+}
+
+/// How one seat, or one entrant, fared.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Standing {
+    /// The mean payoff.
+    pub payoff: Estimate,
+    /// The share of games in which nobody had a higher payoff.
+    pub first: Estimate,
+    /// The share of games in which everybody else had a lower payoff.
+    pub alone: Estimate,
+}
+
+impl Tally {
+    /// How many games were played.
+    pub fn games(&self) -> u64 {
+        self.rounds.saturating_mul(self.games_in_round)
+    }
+
+    /// The players' moves in a game, without chance steps.
+    pub fn moves(&self) -> Estimate {
+        self.moves.amount(self.sample())
+    }
+
+    /// The share of games in which several players had the highest payoff.
+    pub fn ties(&self) -> Estimate {
+        self.ties.share(self.sample())
+    }
+
+    /// The results of each seat, whoever sat there.
+    pub fn seats(&self) -> Vec<Standing> {
+        self.standings(&self.seats)
+    }
+
+    /// The results of each entrant, wherever they sat. Unless seats rotate, these are the seats'.
+    pub fn entrants(&self) -> Vec<Standing> {
+        self.standings(if self.rotates() { &self.entrants } else { &self.seats })
+    }
+
+    pub(crate) fn rotates(&self) -> bool {
+        !self.entrants.is_empty()
+    }
+
+    pub(crate) fn detail(&self) -> Option<&Detail> {
+        self.detail.as_ref()
+    }
+
+    pub(super) fn new(players: usize, rotate: bool, detail: Option<Detail>) -> Self {
+        let results = vec![Results::default(); players];
+        Self {
+            rounds: 0,
+            games_in_round: if rotate { players as u64 } else { 1 },
+            moves: Sums::default(),
+            ties: Sums::default(),
+            entrants: if rotate { results.clone() } else { Vec::new() },
+            seats: results,
+            detail,
+        }
+    }
+
+    /// Counts `rounds` rounds that all had these payoffs: one for each seat in each game in turn.
+    pub(super) fn record(&mut self, payoffs: &[f64], rounds: u64) {
+        let players = self.seats.len();
+        let mut totals = vec![(Exact::default(), 0u64, 0u64); players + self.entrants.len()];
+        let mut ties = 0u64;
+        for (shift, payoffs) in payoffs.chunks(players).enumerate() {
+            let best = payoffs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+            let is_tie = payoffs.iter().filter(|&&payoff| payoff == best).count() > 1;
+            ties += u64::from(is_tie);
+            for (seat, &payoff) in payoffs.iter().enumerate() {
+                for place in [seat, players + entrant_in(seat, shift, players)] {
+                    let Some((total, first, alone)) = totals.get_mut(place) else { continue };
+                    *total += &payoff.into();
+                    *first += u64::from(payoff == best);
+                    *alone += u64::from(payoff == best && !is_tie);
+                }
+            }
+        }
+        let all = self.seats.iter_mut().chain(&mut self.entrants);
+        for (results, (payoff, first, alone)) in all.zip(totals) {
+            results.payoff.record(&payoff, rounds);
+            results.first.record(&first.into(), rounds);
+            results.alone.record(&alone.into(), rounds);
+        }
+        self.ties.record(&ties.into(), rounds);
+        self.rounds += rounds;
+    }
+
+    pub(super) fn record_moves(&mut self, moves: &Sums) {
+        self.moves.add(moves);
+    }
+
+    pub(super) fn detail_mut(&mut self) -> Option<&mut Detail> {
+        self.detail.as_mut()
+    }
+
+    /// Whether the two count the same things, as parts of one run do.
+    pub(super) fn is_like(&self, other: &Tally) -> bool {
+        let shape = |tally: &Tally| {
+            let rules = tally.detail.as_ref().map(|detail| detail.rules.len());
+            (tally.games_in_round, tally.seats.len(), tally.entrants.len(), rules)
+        };
+        shape(self) == shape(other) && self.games_in_round > 0
+    }
+
+    pub(super) fn add(&mut self, other: &Tally) {
+        self.rounds = self.rounds.saturating_add(other.rounds);
+        self.moves.add(&other.moves);
+        self.ties.add(&other.ties);
+        let theirs = other.seats.iter().chain(&other.entrants);
+        for (ours, theirs) in self.seats.iter_mut().chain(&mut self.entrants).zip(theirs) {
+            ours.payoff.add(&theirs.payoff);
+            ours.first.add(&theirs.first);
+            ours.alone.add(&theirs.alone);
+        }
+        if let Some((ours, theirs)) = self.detail.as_mut().zip(other.detail.as_ref()) {
+            ours.add(theirs);
+        }
+    }
+
+    fn standings(&self, results: &[Results]) -> Vec<Standing> {
+        let standing = |results: &Results| Standing {
+            payoff: results.payoff.amount(self.sample()),
+            first: results.first.share(self.sample()),
+            alone: results.alone.share(self.sample()),
+        };
+        results.iter().map(standing).collect()
+    }
+
+    fn sample(&self) -> Sample {
+        Sample { rounds: self.rounds, games_in_round: self.games_in_round }
+    }
+}
+
+/// Who sits in `seat` once everyone has moved `shift` seats on.
+pub fn entrant_in(seat: usize, shift: usize, players: usize) -> usize {
+    (seat + players - shift) % players
+}
