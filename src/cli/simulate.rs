@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::Status;
 use super::options::{GameOptions, JsonOption, PositionOptions, ThreadsOption};
 use super::output::{self, BOLD, DIM, styled};
 use super::progress::{Progress, interrupt_flag};
-use super::Status;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::simulate::{self, Estimate, Plan, Run, Seat, Shard, ShardFile, Standing, Tally, Watch};
 
@@ -81,7 +81,8 @@ pub fn run(args: Args) -> Result<Status> {
     let planned = plan.games_to_play(game.players());
     let tally = {
         let progress = Progress::new("games", Some(planned));
-        let watch = Watch { progress: Some(&|done| progress.set(done)), stop: Some(interrupt_flag()) };
+        let watch =
+            Watch { progress: Some(&|done| progress.set(done)), stop: Some(interrupt_flag()) };
         simulate::run_until_stopped(&start, &plan, watch)?
     };
     if tally.games() < planned {
@@ -94,7 +95,8 @@ pub fn run(args: Args) -> Result<Status> {
     let text = match args.shard {
         Some(shard) => {
             let runs = vec![Run::new(&start, &plan, tally)];
-            ShardFile { command: "simulate".to_owned(), shard, context: json!(context), runs }.text()
+            ShardFile { command: "simulate".to_owned(), shard, context: json!(context), runs }
+                .text()
         }
         None => present(&context, &tally, args.json.json),
     };
@@ -170,7 +172,11 @@ fn table(context: &Context, tally: &Tally) -> String {
 fn amount(estimate: Estimate) -> String {
     let (mean, margin) = (estimate.mean + 0.0, estimate.margin());
     if !margin.is_normal() {
-        return format!("{}{}", (mean * 1e6).round() / 1e6, if margin == 0.0 { " ± 0" } else { "" });
+        return format!(
+            "{}{}",
+            (mean * 1e6).round() / 1e6,
+            if margin == 0.0 { " ± 0" } else { "" }
+        );
     }
     let decimals = (1.0 - margin.log10().floor()).clamp(0.0, 9.0) as usize;
     format!("{mean:.decimals$} ± {margin:.decimals$}")

@@ -30,7 +30,9 @@ pub fn write_new(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Diagnostic>
 /// Whether [`write_atomically`] is likely to work. It changes nothing.
 pub fn check_writable(path: &Path) -> Result<(), Diagnostic> {
     let tried = match fs::metadata(path) {
-        Ok(old) if old.is_file() || old.is_dir() => File::options().append(true).open(path).map(drop),
+        Ok(old) if old.is_file() || old.is_dir() => {
+            File::options().append(true).open(path).map(drop)
+        }
         // Opening a pipe and closing it would tell its reader that all is said.
         Ok(_) => Ok(()),
         Err(_) => draft(path, b"").map(drop),

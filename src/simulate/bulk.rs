@@ -73,7 +73,8 @@ impl<'a> Bulk<'a> {
 impl Worker for Bulk<'_> {
     #[inline]
     fn play(&mut self, round: u64) -> Result<()> {
-        let moves = match self.playouts.finish(self.start.state(), &mut Rng::new(self.seed, round)) {
+        let moves = match self.playouts.finish(self.start.state(), &mut Rng::new(self.seed, round))
+        {
             Ok(moves) => moves,
             Err(fault) => return Err(self.explain(fault, round)),
         };

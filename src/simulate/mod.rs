@@ -120,7 +120,8 @@ pub fn run_until_stopped(start: &History, plan: &Plan, watch: Watch) -> Result<T
     };
     let mut parts = thread::scope(|scope| {
         // If the host has no more threads to give, those that it gave do all the work.
-        let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
+        let spawn =
+            |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
         let helpers: Vec<_> = (1..threads).map_while(spawn).collect();
         let mut parts = vec![work()];
         for helper in helpers {
@@ -182,7 +183,8 @@ impl Queue<'_> {
     fn take(&self) -> Option<Range<u64>> {
         let end = self.end.load(Relaxed);
         let after = |first: u64| first.saturating_add(self.batch).min(end);
-        let first = self.next.fetch_update(Relaxed, Relaxed, |next| (next < end).then(|| after(next)));
+        let first =
+            self.next.fetch_update(Relaxed, Relaxed, |next| (next < end).then(|| after(next)));
         first.ok().map(|first| first..after(first))
     }
 }

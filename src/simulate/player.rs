@@ -89,8 +89,9 @@ impl<'a> View<'a> {
         let catalog = &self.game.graph().catalog;
         let bare = name.split('[').next()?.trim();
         let is_shown = |role| matches!(role, Role::Declared | Role::Zone | Role::List);
-        let variable =
-            catalog.variable_ids().find(|&id| catalog[id].name == bare && is_shown(catalog[id].role))?;
+        let variable = catalog
+            .variable_ids()
+            .find(|&id| catalog[id].name == bare && is_shown(catalog[id].role))?;
         let squeeze = |text: &str| text.replace(char::is_whitespace, "");
         let wanted = squeeze(name);
         let mut slots = 0..catalog[variable].initial.len();

@@ -37,7 +37,12 @@ impl Seat {
     }
 
     /// A player who has seen nothing yet.
-    pub(super) fn player<'a>(&self, _game: &'a Game, _seat: usize, seed: u64) -> Box<dyn Player + 'a> {
+    pub(super) fn player<'a>(
+        &self,
+        _game: &'a Game,
+        _seat: usize,
+        seed: u64,
+    ) -> Box<dyn Player + 'a> {
         match &self.0 {
             Kind::Random => Box::new(Random(Rng::new(seed, 0))),
             Kind::Own(_, make) => make(seed),

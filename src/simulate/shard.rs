@@ -155,7 +155,9 @@ impl ShardFile {
                 return Err(Diagnostic::error(message)
                     .note(format!("`{first_name}` has {ours}"))
                     .note(format!("`{name}` has {theirs}"))
-                    .help("run every shard with the same command, changing only K in `--shard K/N`"));
+                    .help(
+                        "run every shard with the same command, changing only K in `--shard K/N`",
+                    ));
             }
             if let Some(twin) = found.insert(next.shard.number, name) {
                 let message = format!("shard {} is repeated: `{twin}` and `{name}`", next.shard);

@@ -34,7 +34,9 @@ impl<'a> Table<'a> {
             let (state, located) = (history.state(), |fault| history.error(fault));
             let action = match history.turn() {
                 Turn::Over => return Ok(moves),
-                Turn::Chance => Action::Chance(game.urn(state).map_err(located)?.sample(&mut chance)),
+                Turn::Chance => {
+                    Action::Chance(game.urn(state).map_err(located)?.sample(&mut chance))
+                }
                 Turn::Player(seat) => {
                     legal.clear();
                     game.legal_moves(state, &mut legal).map_err(located)?;
@@ -71,7 +73,8 @@ impl Worker for Table<'_> {
             let mut players: Vec<_> =
                 (0..seats).map(|seat| entrant(seat).player(game, seat, seeds.word())).collect();
             moves += u128::from(self.play_game(&mut players, chance.clone())?);
-            game.payoffs(self.history.state(), payoffs).map_err(|fault| self.history.error(fault))?;
+            game.payoffs(self.history.state(), payoffs)
+                .map_err(|fault| self.history.error(fault))?;
             if let Some((notes, detail)) = self.notes.as_mut().zip(self.tally.detail_mut()) {
                 notes.file(detail);
             }
@@ -92,6 +95,10 @@ fn show(
     players: &mut [Box<dyn Player + '_>],
 ) {
     for (seat, player) in players.iter_mut().enumerate() {
-        player.observe(&Observation { before, action, after: View::new(history.game, seat, after) });
+        player.observe(&Observation {
+            before,
+            action,
+            after: View::new(history.game, seat, after),
+        });
     }
 }
