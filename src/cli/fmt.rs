@@ -1,11 +1,106 @@
-//! `fmt`.
+//! `fmt`: gives rule files their one layout.
 
-use super::Status;
-use crate::diagnostic::{Diagnostic, Result};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use similar::TextDiff;
+
+use super::{Status, output};
+use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::resolve::Files;
+use crate::source::Sources;
+use crate::{files, syntax};
+
+/// Lay out rule files in the standard way
+///
+/// Comments, pictures and blank lines are kept. A file with a syntax error is left as it is.
 #[derive(clap::Args)]
-pub struct Args {}
-
-pub fn run(_: Args) -> Result<Status> {
-    Err(Diagnostic::error("`fmt` is not written yet").into())
+#[command(after_help = output::examples(&[
+    ("Lay out one file", "fmt my-game.rules"),
+    ("See what would change below this folder", "fmt --check"),
+    ("Filter, for an editor", "fmt - < my-game.rules"),
+]))]
+pub struct Args {
+    /// Rule files, folders to search for them, or `-` for standard input
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// Change nothing: show the differences, and exit with 1 if there are any
+    #[arg(long)]
+    check: bool,
 }
+
+pub fn run(args: Args) -> Result<Status> {
+    let mut paths = Vec::new();
+    for path in &args.paths {
+        let known = paths.len();
+        gather(path, &mut paths)?;
+        if paths.len() == known {
+            let message = format!("there are no rule files in `{}`", path.display());
+            return Err(Diagnostic::error(message).help("their names end in `.rules`").into());
+        }
+    }
+    let mut status = Status::Done;
+    for path in paths {
+        let own = format(&path, args.check).unwrap_or_else(|error| {
+            output::error(&error);
+            error.kind().into()
+        });
+        status = std::cmp::max_by_key(status, own, |&status| status as u8);
+    }
+    Ok(status)
+}
+
+/// Adds `path`, or the rule files below it. Hidden folders and links to folders are left out.
+fn gather(path: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
+    if !path.is_dir() {
+        found.push(path.to_owned());
+        return Ok(());
+    }
+    let entries = fs::read_dir(path).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
+    let mut entries =
+        entries.map_err(|error| files::cannot("read", &format!("`{}`", path.display()), &error))?;
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries {
+        let path = entry.path();
+        let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+        let is_rules = path.is_file() && path.extension().is_some_and(|end| end == "rules");
+        if (is_folder || is_rules) && !entry.file_name().to_string_lossy().starts_with('.') {
+            gather(path.strip_prefix(".").unwrap_or(&path), found)?;
+        }
+    }
+    Ok(())
+}
+
+fn format(path: &Path, check: bool) -> Result<Status> {
+    let piped = path == Path::new("-");
+    let name = if piped { "standard input".into() } else { path.display().to_string() };
+    let text = if piped {
+        files::read_standard_input()?
+    } else {
+        let missing = || Diagnostic::error(format!("there is no file `{name}`"));
+        files::Disk.read(path)?.ok_or_else(missing)?
+    };
+    let mut sources = Sources::default();
+    let file = sources.add(&name, &*text);
+    let formatted =
+        syntax::format(file, &text).map_err(|errors| Error::new(errors, Arc::new(sources)))?;
+    if check && formatted != text {
+        let difference = TextDiff::configure().timeout(DIFF_TIME).diff_lines(&text, &formatted);
+        output::print(&difference.unified_diff().header(&name, &name).to_string());
+        return Ok(Status::Failed);
+    }
+    if piped && !check {
+        output::print(&formatted);
+    } else if formatted != text {
+        // Otherwise every line would show as changed in the author's version control.
+        let windows = fs::read(path).is_ok_and(|bytes| bytes.windows(2).any(|end| end == b"\r\n"));
+        let formatted = if windows { formatted.replace('\n', "\r\n") } else { formatted };
+        files::write_atomically(path, formatted)?;
+        note!("Formatted {name}");
+    }
+    Ok(Status::Done)
+}
+
+/// After this, the difference shown is right but may not be the shortest.
+const DIFF_TIME: std::time::Duration = std::time::Duration::from_secs(2);

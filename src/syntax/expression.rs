@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::ast::*;
+use super::mistake::Mistake;
 use super::tree::{self, Node, Rule};
-use super::{Builder, Built, mistake};
+use super::{Builder, Built};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::source::Span;
@@ -55,7 +56,10 @@ impl Builder<'_> {
         let (start, text) = (within.start, &self.text[..within.end]);
         match tree::matching(Rule::lone_expression, text, within) {
             Ok(node) => self.expression(&node),
-            Err(stuck) => Err(mistake::explain(self.file, text, start, Rule::expression, &stuck)),
+            Err(stuck) => {
+                let rule = Rule::expression;
+                Err(Mistake { file: self.file, text, start, rule, stuck }.explain())
+            }
         }
     }
 

@@ -1,16 +1,368 @@
 //! Says, in the author's words, why a line did not parse.
 
-use super::tree::{Rule, Stuck};
-use crate::diagnostic::Diagnostic;
+use super::token::{self, Token};
+use super::tree::{self, Rule, Stuck};
+use super::{habit, text};
+use crate::diagnostic::{self, Diagnostic};
 use crate::limits;
 use crate::source::{FileId, Span};
 
-pub fn explain(file: FileId, text: &str, _start: usize, _rule: Rule, stuck: &Stuck) -> Diagnostic {
-    let span = Span::new(file, stuck.at..text.ceil_char_boundary(stuck.at + 1));
-    if stuck.expected.contains(&Rule::shallow) {
-        return too_deep(span);
+/// The words that may start each kind of line.
+pub const DECLARATION_WORDS: [&str; 22] = [
+    "game", "use", "param", "require", "players", "board", "type", "pieces", "var", "score",
+    "zone", "def", "action", "setup", "phase", "turn", "payoff", "show", "test", "override",
+    "extend", "remove",
+];
+pub const PHASE_WORDS: [&str; 8] =
+    ["move", "otherwise", "end", "next", "moves", "do", "override", "remove"];
+pub const STATEMENT_WORDS: [&str; 17] = [
+    "let", "if", "for", "repeat", "while", "reset", "ensure", "next", "end", "ask", "continue",
+    "roll", "secret", "deal", "put", "reveal", "fail",
+];
+pub const TEST_WORDS: [&str; 4] = ["param", "given", "after", "expect"];
+pub const EXPECT_WORDS: [&str; 6] = ["moves", "legal", "illegal", "count", "over", "payoff"];
+
+/// A line that `rule` could not match. `text` ends where the line is taken to end, if that is known.
+pub struct Mistake<'a> {
+    pub file: FileId,
+    pub text: &'a str,
+    pub start: usize,
+    pub rule: Rule,
+    pub stuck: Stuck,
+}
+
+/// The words around the place where the grammar got stuck.
+pub struct Scene<'a> {
+    pub before: Vec<Token<'a>>,
+    /// The rest of that line; empty if the line stopped short.
+    pub after: Vec<Token<'a>>,
+}
+
+impl<'a> Scene<'a> {
+    /// The word `offset` places after the one found, or before it if negative; `""` if none.
+    pub fn word(&self, offset: isize) -> &'a str {
+        self.token(offset).map_or("", |token| token.text)
     }
-    Diagnostic::error("this was not expected here").at(span)
+
+    pub fn token(&self, offset: isize) -> Option<Token<'a>> {
+        self.nth(self.before.len().checked_add_signed(offset)?)
+    }
+
+    /// The keyword that says what kind of line this is.
+    pub fn word_at_start(&self) -> &'a str {
+        let mut words = self.before.iter().map(|token| token.text);
+        let modifier =
+            |word: &&str| matches!(*word, "private" | "override" | "otherwise" | "secret");
+        words.find(|word| !modifier(word)).unwrap_or("")
+    }
+
+    pub fn nth(&self, place: usize) -> Option<Token<'a>> {
+        self.before.iter().chain(&self.after).nth(place).copied()
+    }
+}
+
+impl<'a> Mistake<'a> {
+    pub fn explain(&self) -> Diagnostic {
+        let scene = self.scene();
+        if self.expects(Rule::shallow) {
+            return too_deep(self.here(&scene));
+        }
+        self.misplaced(&scene)
+            .or_else(|| habit::first_word(self, &scene))
+            .or_else(|| self.misspelt(&scene))
+            .or_else(|| habit::recognise(self, &scene))
+            .or_else(|| self.unclosed(&scene))
+            .unwrap_or_else(|| self.unexpected(&scene))
+    }
+
+    pub fn expects(&self, rule: Rule) -> bool {
+        self.stuck.expected.contains(&rule)
+    }
+
+    pub fn span(&self, token: Token) -> Span {
+        Span::new(self.file, token.range())
+    }
+
+    /// What was found, or else the place just after the last word.
+    pub fn here(&self, scene: &Scene) -> Span {
+        let end = scene.before.last().map_or(self.start, |last| last.end());
+        // An empty span at a file's very start would mean nowhere.
+        let gap = Span::new(self.file, end..end.max(1));
+        scene.token(0).map_or(gap, |found| self.span(found))
+    }
+
+    fn scene(&self) -> Scene<'a> {
+        let line = &self.text[..text::line_end(self.text, self.stuck.at)];
+        let (before, after) =
+            token::tokens(line, self.start).partition(|token| token.end() <= self.stuck.at);
+        Scene { before, after }
+    }
+
+    /// A good line in the wrong kind of block.
+    fn misplaced(&self, scene: &Scene) -> Option<Diagnostic> {
+        let first = scene.nth(0).filter(|_| self.rule != Rule::expression)?;
+        let kinds = [Rule::declaration, Rule::phase_line, Rule::statement, Rule::test_line];
+        let home = kinds.into_iter().find(|&kind| {
+            let line = tree::matching(kind, self.text, self.start..self.text.len());
+            // Any lone word would pass for an action.
+            line.is_ok_and(|line| line.end > first.end() || first.text == "end")
+        })?;
+        let word = first.text;
+        let (message, help): (String, _) = match (home, self.rule) {
+            (Rule::statement, Rule::declaration) if word == "let" => {
+                ("`let` works only inside a move or an action".into(), "here, use `def` or `var`")
+            }
+            (Rule::statement, Rule::phase_line) if matches!(word, "end" | "next") => return None,
+            (Rule::statement, Rule::phase_line) => (
+                "a statement cannot stand directly in a phase".into(),
+                "put it in a `move`, or in `do { … }`; to end the game, write `end when CONDITION`",
+            ),
+            (Rule::statement, Rule::test_line) => (
+                "a statement cannot stand directly in a test".into(),
+                "play moves with `after`, or change the position in `given { … }`",
+            ),
+            (Rule::statement, _) => (
+                "a statement cannot stand outside a block".into(),
+                "put it in `setup { … }` or a `move`; declare names with `param`, `var` or `def`",
+            ),
+            (Rule::declaration, Rule::statement) if matches!(word, "var" | "def") => (
+                format!("`{word}` cannot stand inside a block"),
+                "name a value here with `let`, or move this line to the top level",
+            ),
+            (Rule::declaration, Rule::statement) if word == "require" => (
+                "`require` is for parameters, and cannot stand inside a block".into(),
+                "to make this move illegal unless the condition holds, write `ensure`",
+            ),
+            (Rule::declaration, _) => (
+                format!("`{word}` cannot stand inside a block"),
+                "move it to the top level, or close the block above it with `}`",
+            ),
+            (Rule::phase_line, Rule::statement) if matches!(word, "end" | "next") => (
+                "`when` works only directly in a phase".into(),
+                "here, put it in `if CONDITION { … }`",
+            ),
+            (Rule::phase_line, _) => (
+                format!("`{word}` belongs directly in a phase"),
+                "put it in `phase NAME { … }`, or in a variant, `extend phase NAME { … }`",
+            ),
+            _ => {
+                (format!("`{word}` belongs directly in a test"), "put it in `test \"claim\" { … }`")
+            }
+        };
+        Some(Diagnostic::error(message).at(self.span(first)).help(help))
+    }
+
+    /// A slip in a keyword that the grammar took for a name, or for nothing.
+    fn misspelt(&self, scene: &Scene) -> Option<Diagnostic> {
+        let opening = scene.before.iter().all(|word| matches!(word.text, "private" | "override"));
+        let (word, known): (Token, &[&str]) = match (self.rule, &scene.before[..]) {
+            (Rule::declaration, _) if opening => (scene.token(0)?, &DECLARATION_WORDS),
+            (Rule::phase_line, _) if opening => (scene.token(0)?, &PHASE_WORDS),
+            (Rule::test_line, []) => (scene.token(0)?, &TEST_WORDS),
+            (Rule::statement, [first]) if scene.token(0)?.is_word() => (*first, &STATEMENT_WORDS),
+            (Rule::test_line, [first, word]) if first.text == "expect" => (*word, &EXPECT_WORDS),
+            _ => return None,
+        };
+        let private = (self.rule == Rule::declaration).then_some(&"private");
+        let near = diagnostic::nearest(word.text, known.iter().chain(private))?;
+        let error = Diagnostic::error(format!("`{}` is not a keyword", word.text));
+        let error = error.at(self.span(word)).help(format!("did you mean `{near}`?"));
+        (!known.contains(&word.text)).then_some(error)
+    }
+
+    fn unclosed(&self, scene: &Scene) -> Option<Diagnostic> {
+        let open = token::left_open(&scene.before).pop()?;
+        let (close, rule) = match open.text {
+            "(" => (")", Rule::close_round),
+            "[" => ("]", Rule::close_square),
+            _ => ("}", Rule::close_curly),
+        };
+        let rest_closes = scene.after.iter().any(|token| token.text == close);
+        let stops = matches!(scene.word(0), "" | ")" | "]" | "}") || !rest_closes;
+        let later =
+            text::line_end(self.text, open.start) < self.stuck.at && !scene.after.is_empty();
+        (self.expects(rule) && stops && !(later && scene.after[0].is_word())).then(|| {
+            Diagnostic::error(format!("this `{}` is never closed", open.text))
+                .label(self.here(scene), format!("expected `{close}` here"))
+                .label(self.span(open), "opened here")
+        })
+    }
+
+    fn unexpected(&self, scene: &Scene) -> Diagnostic {
+        let wanted = self.wanted();
+        let found = match (scene.word(0), scene.word(-1)) {
+            ("", "") => String::new(),
+            ("", last) => format!(" after {}", quoted(last)),
+            (found, _) => format!(", found {}", quoted(found)),
+        };
+        let list = match wanted.split_last() {
+            Some((last, [])) => last.clone(),
+            Some((last, others)) => format!("{} or {last}", others.join(", ")),
+            None => "the end of the line".into(),
+        };
+        let error = Diagnostic::error(format!("expected {list}{found}")).at(self.here(scene));
+        let mut words: Vec<_> = wanted.iter().filter_map(|word| word.split('`').nth(1)).collect();
+        if self.expects(Rule::arithmetic) {
+            words.extend(["and", "within"]);
+        }
+        let near = scene.token(0).filter(|found| found.is_word() && found.text.len() > 1);
+        match near.and_then(|found| diagnostic::nearest(found.text, words)) {
+            Some(near) => error.help(format!("did you mean `{near}`?")),
+            None => match self.example(scene) {
+                Some(example) => error.help(example),
+                None => error,
+            },
+        }
+    }
+
+    fn wanted(&self) -> Vec<String> {
+        // After a whole value any operator could follow; saying so would bury what matters.
+        let after_value = self.expects(Rule::arithmetic);
+        let before_value = self.expects(Rule::number) || self.expects(Rule::expression);
+        let mut wanted: Vec<String> = Vec::new();
+        for &rule in &self.stuck.expected {
+            use Rule::*;
+            let words = match rule {
+                AND | OR | IN | NOT | IS | WITHIN | dots | open_round | open_square | dot
+                    if after_value =>
+                {
+                    continue;
+                }
+                IF | NOT | TRUE | FALSE | NONE | SUPER | PICTURE | name | open_round
+                | open_curly
+                    if before_value =>
+                {
+                    continue;
+                }
+                arithmetic | comparison | minus | change | HEX | SECRET | SUPER => continue,
+                UP if before_value => continue,
+                UP => "`up to`",
+                expression | number | bound | range | holds | conditional => "a value",
+                ty | key => "a type",
+                name | call | choice | binder | parameter | place => "a name",
+                string => "text in \"quotes\"",
+                digits => "a whole number",
+                move_text => "a move",
+                row | cell => continue,
+                declaration => "a declaration",
+                phase_line | move_line | moves_of | when => "a move or a rule of the phase",
+                statement => "a statement",
+                test_line => "`param`, `given`, `after` or `expect`",
+                sight => "`hidden`, `seen by`",
+                block | phase_block | test_block | open_curly => "`{`",
+                close_curly => "`}`",
+                open_round => "`(`",
+                close_round => "`)`",
+                open_square => "`[`",
+                close_square => "`]`",
+                open_angle => "`<`",
+                close_angle => "`>`",
+                equals => "`=`",
+                comma => "`,`",
+                colon => "`:`",
+                bar => "`|`",
+                dots => "`..`",
+                line_end | EOI | question => continue,
+                _ => {
+                    let word = format!("{rule:?}");
+                    if word.chars().all(|c| c.is_ascii_uppercase()) {
+                        wanted.push(format!("`{}`", word.to_lowercase()));
+                    }
+                    continue;
+                }
+            };
+            if !wanted.iter().any(|known| known == words) {
+                wanted.push(words.into());
+            }
+        }
+        if self.expects(Rule::EOI) {
+            wanted.push("an operator".into());
+        } else if self.expects(Rule::line_end) {
+            wanted.push("the end of the line".into());
+        }
+        if wanted.is_empty() && self.expects(Rule::dots) {
+            wanted.push("`..`".into());
+        }
+        if wanted.len() > 6 && self.rule == Rule::declaration {
+            return vec!["a declaration".into()];
+        }
+        wanted
+    }
+
+    /// The form of the line that the author seems to be writing.
+    fn example(&self, scene: &Scene) -> Option<String> {
+        if !token::left_open(&scene.before).is_empty() && self.expects(Rule::arithmetic) {
+            return None;
+        }
+        if self.expects(Rule::UP) && scene.word(-1) == ">" {
+            return Some("say how long it may grow: `list<Cell> up to 9`".into());
+        }
+        if self.expects(Rule::THEN)
+            || self.expects(Rule::ELSE) && scene.word_at_start() != "require"
+        {
+            return Some("as a value, it is `if CONDITION then A else B`".into());
+        }
+        let form = match (scene.word_at_start(), self.rule) {
+            (_, Rule::expression) => return None,
+            ("", Rule::declaration) => {
+                return Some(
+                    "one starts with a word such as `param`, `var`, `def` or `phase`".into(),
+                );
+            }
+            ("", Rule::phase_line) => {
+                return Some(
+                    "one starts with `move`, `otherwise`, `end when`, `next` or `do`".into(),
+                );
+            }
+            (first, _) => FORMS.iter().find(|form| form.split([' ', '(']).next() == Some(first))?,
+        };
+        Some(format!("the form is `{form}`"))
+    }
+}
+
+const FORMS: [&str; 29] = [
+    "game Name extends \"base\"",
+    "use \"file\"",
+    "param size = 8",
+    "require CONDITION else \"message\"",
+    "players white, black",
+    "board grid(8, 8)",
+    "type Suit = clubs | diamonds",
+    "pieces Tile(low in 0..6, high in low..6)",
+    "var name[Key]: Type = VALUE",
+    "score points",
+    "zone hand[p: Player]: Card seen by p",
+    "def name(a, b) = VALUE",
+    "action name(a, b) { … }",
+    "phase name { … }",
+    "extend phase name { … }",
+    "turn passes to PLAYER",
+    "payoff(p) = VALUE",
+    "remove def name",
+    "show CELLS as \"text\"",
+    "test \"claim\" { … }",
+    "move name(x in SET) if CONDITION { … }",
+    "let name = VALUE",
+    "for x in SET { … }",
+    "ask PLAYER PHASE",
+    "roll die in 1..6",
+    "deal 3 from pile to hand[p]",
+    "put piece into table",
+    "reveal hand[p] to q",
+    "fail \"message\"",
+];
+
+/// A word as a message shows it: not too long, and never invisible.
+pub fn quoted(word: &str) -> String {
+    match word.chars().next() {
+        Some(c) if !c.is_ascii_graphic() && c.escape_debug().len() > 1 => {
+            format!("the invisible character U+{:04X}", c as u32)
+        }
+        _ if word.chars().count() > 30 => {
+            format!("`{}…`", word.chars().take(30).collect::<String>())
+        }
+        _ => format!("`{word}`"),
+    }
 }
 
 pub fn too_deep(span: Span) -> Diagnostic {

@@ -3,15 +3,19 @@
 pub mod ast;
 mod declaration;
 mod expression;
+mod format;
+mod habit;
 mod mistake;
 mod outline;
 mod statement;
 mod text;
+pub mod token;
 mod tree;
 
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::source::{FileId, Span};
+pub use format::format;
 use tree::{Node, Rule};
 
 /// Reads a rule file. There is always a tree: it lacks only the lines that have an error.
@@ -24,6 +28,7 @@ pub fn parse(file: FileId, text: &str) -> (ast::File, Vec<Diagnostic>) {
     let mut builder = Builder { file, text: &text, chain: 0, errors };
     let tree = builder.file(&lines);
     builder.errors.sort_by_key(|error| error.labels.first().map(|label| label.0));
+    builder.errors.truncate(outline::MOST_ERRORS);
     (tree, builder.errors)
 }
 

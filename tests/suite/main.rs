@@ -5,6 +5,8 @@ mod transcript;
 
 mod brevity;
 mod command_line;
+mod format;
 mod house_rules;
 mod manual;
 mod published;
+mod syntax_errors;
