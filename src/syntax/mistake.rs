@@ -112,7 +112,12 @@ impl<'a> Mistake<'a> {
             (Rule::statement, Rule::declaration) if word == "let" => {
                 ("`let` works only inside a move or an action".into(), "here, use `def` or `var`")
             }
-            (Rule::statement, Rule::phase_line) if matches!(word, "end" | "next") => return None,
+            // A keyword that could also be a variable's name is far more likely meant as the keyword.
+            (Rule::statement, Rule::phase_line) if PHASE_WORDS.contains(&word) => return None,
+            (Rule::statement, Rule::declaration) if DECLARATION_WORDS.contains(&word) => {
+                return None;
+            }
+            (Rule::statement, Rule::test_line) if TEST_WORDS.contains(&word) => return None,
             (Rule::statement, Rule::phase_line) => (
                 "a statement cannot stand directly in a phase".into(),
                 "put it in a `move`, or in `do { … }`; to end the game, write `end when CONDITION`",
@@ -178,7 +183,8 @@ impl<'a> Mistake<'a> {
             _ => ("}", Rule::close_curly),
         };
         let rest_closes = scene.after.iter().any(|token| token.text == close);
-        let stops = matches!(scene.word(0), "" | ")" | "]" | "}") || !rest_closes;
+        let stops = matches!(scene.word(0), "" | ")" | "]" | "}")
+            || !rest_closes && self.expects(Rule::arithmetic);
         let later =
             text::line_end(self.text, open.start) < self.stuck.at && !scene.after.is_empty();
         (self.expects(rule) && stops && !(later && scene.after[0].is_word())).then(|| {

@@ -30,8 +30,8 @@ fn nesting_is_allowed_up_to_the_limit_and_no_further() {
     let kinds = [("(", ")"), ("{", "}"), ("f(", ")"), ("x[", "]"), ("if a then ", " else 0")];
     for (open, close) in kinds {
         let nested = |n| format!("def deep = {}1{}", open.repeat(n), close.repeat(n));
-        run_with_input("fmt -", nested(63)).ok();
-        for depth in [64, 50_000] {
+        run_with_input("fmt -", nested(64)).ok();
+        for depth in [65, 50_000] {
             assert_contains(&refusal(&nested(depth)), "nested 65 deep; the limit is 64");
         }
     }

@@ -28,6 +28,8 @@ pub fn format(file: FileId, original: &str) -> Result<String, Vec<Diagnostic>> {
     let mut printer = Printer { text, comments, out: Layout::default(), at: 0 };
     printer.file(&lines);
     let formatted = printer.out.finish();
+    super::check_size(file, &formatted)
+        .map_err(|error| vec![error.note("that is its size once laid out")])?;
 
     // Keywords may be names, so a line break in a new place could, rarely, read differently.
     let (again, errors) = outline::read(file, &formatted);
