@@ -18,6 +18,8 @@ mod game;
 
 mod simulate;
 
+mod draw;
+
 mod files;
 
 mod cli;

@@ -34,3 +34,7 @@ pub const INTEGER: i64 = 1 << 62;
 pub const INPUT_BYTES: usize = 1 << 28;
 /// Threads in one run.
 pub const THREADS: usize = 1024;
+/// Moves and chance outcomes in a drawing of a game's states.
+pub const DRAWN_STEPS: usize = 20_000;
+/// Arrows in a drawing that is laid out as SVG.
+pub const SVG_ARROWS: usize = 400;

@@ -110,6 +110,16 @@ pub fn styled(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
 }
 
+/// A word as it must be typed in a shell.
+pub fn shell_word(word: &str) -> String {
+    let is_plain = |letter: char| letter.is_alphanumeric() || "-_./=,:+@".contains(letter);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
+
 /// Lines up rows of cells, with the first `on_left` columns to the left and the rest to the right.
 pub fn columns(rows: &[Vec<String>], on_left: usize) -> String {
     let width = |cell: &String| strip_str(cell).to_string().width();

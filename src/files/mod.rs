@@ -1,6 +1,7 @@
 //! Reads and writes the user's files.
 
 mod decode;
+mod paths;
 mod write;
 
 use std::fs::{self, File};
@@ -8,6 +9,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 pub use decode::decode;
+pub use paths::{name_as_seen_from, name_as_seen_from_here};
 pub use write::{check_writable, write_atomically, write_new};
 
 use crate::diagnostic::Diagnostic;
