@@ -16,6 +16,8 @@ mod machine;
 
 mod game;
 
+mod solve;
+
 mod simulate;
 
 mod draw;

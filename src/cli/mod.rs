@@ -4,6 +4,7 @@
 mod output;
 
 mod each;
+mod exact;
 mod illegal;
 mod options;
 mod progress;

@@ -23,6 +23,7 @@ pub type State = Vec<u64>;
 
 pub struct Game {
     machine: Machine,
+    backend: Backend,
     turns: Vec<Turn>,
     any_chains: bool,
     sight: observe::Sight,
@@ -56,11 +57,17 @@ impl Game {
         let any_chains =
             program.graph.control.edge_indices().any(|edge| program.may_continue(edge));
         Ok(Self {
+            backend,
             any_chains,
             turns: turns.collect(),
             sight: observe::Sight::new(&program),
             machine: Machine::new(program, backend),
         })
+    }
+
+    /// The back end that was asked for.
+    pub fn backend(&self) -> Backend {
+        self.backend
     }
 
     pub fn graph(&self) -> &Graph {

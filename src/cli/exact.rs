@@ -1,0 +1,140 @@
+//! What `count`, `odds` and `solve` share: their limits, their progress, `--each` and their tables.
+
+use serde_json::{Value, json};
+use unicode_width::UnicodeWidthStr;
+
+use super::each::{Case, Input};
+use super::options::{GameOptions, JsonOption, MemoryOption, PositionOptions, ThreadsOption};
+use super::output::{self, BOLD};
+use super::progress::{Progress, interrupt_flag};
+use crate::compile::{self, Settings};
+use crate::diagnostic::{Error, Result};
+use crate::game::{Game, History};
+use crate::graph::Expr;
+use crate::solve::{Budget, Number, Work, size_text};
+
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct ExactOptions {
+    #[command(flatten)]
+    pub game: GameOptions,
+    #[command(flatten)]
+    pub position: PositionOptions,
+    /// Read values of this parameter from standard input, one a line, and answer for each
+    #[arg(long, value_name = "NAME")]
+    pub each: Option<String>,
+    /// Say on standard error how the answer was found
+    #[arg(long, conflicts_with = "each", display_order = 105)]
+    stats: bool,
+    #[command(flatten)]
+    threads: ThreadsOption,
+    #[command(flatten)]
+    memory: MemoryOption,
+    #[command(flatten)]
+    pub json: JsonOption,
+}
+
+/// Answers for a game from each of some states, laid one after another, given its compiled
+/// conditions. An error comes with the number of its state.
+pub type Answers<'a> =
+    dyn Fn(&Game, &[Expr], &[u64], Budget) -> Result<Vec<String>, (usize, Error)> + 'a;
+
+impl ExactOptions {
+    /// Runs `work` with a progress bar, and with Ctrl-C as a request to stop.
+    pub fn watched<T>(&self, work: impl FnOnce(Budget) -> T) -> T {
+        let bar = Progress::new("positions", None);
+        work(Budget {
+            threads: self.threads.count(),
+            memory: self.memory.bytes(),
+            stop: Some(interrupt_flag()),
+            progress: Some(&|expanded| bar.set(expanded)),
+            ..Budget::default()
+        })
+    }
+
+    pub fn report(&self, work: &Work) {
+        if self.stats {
+            note!("method: {}", work.method);
+            note!("positions expanded: {}", work.expanded);
+            note!("key bits: {}", work.key_bits);
+            note!("symmetries: {}", work.symmetries);
+            note!("table memory: {}", size_text(work.peak_bytes));
+        }
+    }
+
+    /// The answer for each value of the parameter `name` on standard input.
+    pub fn for_each(
+        &self,
+        name: &str,
+        settings: Settings,
+        answers: &Answers,
+    ) -> Result<Vec<String>> {
+        let rules = self.game.rules()?;
+        let build = |settings: &Settings| {
+            let compiled = compile::compile(&rules, settings)?;
+            Ok::<_, Error>((Game::new(compiled.graph, self.game.backend())?, compiled.conditions))
+        };
+        let (game, conditions) =
+            build(&Settings { run_time: Some(name.to_owned()), ..settings.clone() })?;
+        let input = Input::read()?;
+        let cases = input.cases()?;
+        let failed = |case: &Case, error| input.failed_case(case, error);
+        let parameter = game.graph().parameters.iter().find(|parameter| parameter.name == name);
+        let Some(variable) = parameter.and_then(|parameter| parameter.variable) else {
+            let afresh = |case: &Case, budget: Budget| {
+                let mut settings = settings.clone();
+                settings.parameters.retain(|parameter| parameter.0 != name);
+                settings.parameters.push((name.to_owned(), case.value.to_string()));
+                let (game, conditions) = build(&settings)?;
+                let start = self.position.history(&game)?;
+                let found = answers(&game, &conditions, start.state(), budget);
+                Ok(found.map_err(|(_, error)| error)?.concat())
+            };
+            return self.watched(|budget| {
+                cases.iter().map(|case| afresh(case, budget).map_err(|e| failed(case, e))).collect()
+            });
+        };
+        // `--after` is read once: it may name a file.
+        let has_moves = !self.position.moves()?.is_empty();
+        let (mut blank, mut roots) = (game.before_setup(), vec![0; cases.len() * game.words()]);
+        for (case, root) in cases.iter().zip(roots.chunks_exact_mut(game.words())) {
+            let values = compile::parameter_value(game.graph(), name, &case.value)
+                .map_err(|error| input.bad_value(case, error))?;
+            for (slot, value) in values.iter().enumerate() {
+                game.layout().write(&mut blank, variable, slot, value);
+            }
+            game.advance(&blank, root).map_err(|fault| failed(case, game.error(fault)))?;
+            if has_moves {
+                let played = self.position.play(History::from_state(&game, root.to_vec()));
+                root.copy_from_slice(played.map_err(|error| failed(case, error))?.state());
+            }
+        }
+        if cases.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.watched(|budget| answers(&game, &conditions, &roots, budget))
+            .map_err(|(index, error)| failed(&cases[index], error))
+    }
+}
+
+/// Prints rows under a heading, each column but the first set to the right.
+pub fn table(heading: Vec<String>, rows: Vec<Vec<String>>) {
+    let all = || std::iter::once(&heading).chain(&rows);
+    let width = |column: usize| all().map(|row| row[column].width()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..heading.len()).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, width))| {
+            let padding = " ".repeat(width - cell.width());
+            if column == 0 { format!("{cell}{padding}") } else { format!("{padding}{cell}") }
+        });
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    };
+    let body: String = rows.iter().map(|row| line(row) + "\n").collect();
+    output::print(&format!("{}\n{body}", output::styled(BOLD, line(&heading))));
+}
+
+/// A JSON number, without a point if it is whole.
+pub fn number(number: &Number) -> Value {
+    let real = number.to_f64();
+    if real.fract() == 0.0 && real.abs() < 1e15 { json!(real as i64) } else { json!(real) }
+}

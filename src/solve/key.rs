@@ -1,0 +1,339 @@
+//! Packs the live bits of a state into a key, and finds the least key among its mirror images.
+
+use smallvec::SmallVec;
+
+use crate::game::Game;
+use crate::graph::{DomainId, NodeId, Ty, VarId, low_bits};
+use crate::machine::bits_for;
+
+pub type Key = SmallVec<[u64; 8]>;
+
+/// The cell that each cell goes to.
+pub type Permutation = Vec<usize>;
+
+/// What a key holds at one node.
+pub struct Content {
+    pub node: NodeId,
+    pub slots: Vec<(VarId, usize)>,
+    /// A group that leaves play from here unchanged, with the identity first; or nothing.
+    pub symmetries: Vec<Permutation>,
+}
+
+/// A key is a tag for its node, which is never zero, and then that node's live bits.
+pub struct Keys {
+    pub words: usize,
+    tag_bits: u32,
+    node_mask: u64,
+    /// By node.
+    packings: Vec<Packing>,
+    /// By tag.
+    nodes: Vec<usize>,
+}
+
+#[derive(Clone, Default)]
+struct Packing {
+    tag: u64,
+    bits: usize,
+    runs: Vec<Run>,
+    /// How many keys a state has, one for each symmetry; 0 if only its own.
+    images: usize,
+    chunks: Vec<Chunk>,
+}
+
+/// Bits that lie side by side in a state's word and in a key's.
+#[derive(Clone, Copy)]
+struct Run {
+    word: usize,
+    shift: u32,
+    mask: u64,
+    key_word: usize,
+    key_shift: u32,
+}
+
+/// A few bits of a state, and for each of their values its share of every image's key.
+#[derive(Clone)]
+struct Chunk {
+    word: usize,
+    shift: u32,
+    mask: u64,
+    rows: Vec<u64>,
+}
+
+const CHUNK_BITS: usize = 8;
+
+impl Keys {
+    /// `alike` pairs a node with one of `contents` whose keys it shares.
+    pub fn new(game: &Game, contents: &[Content], alike: &[(NodeId, NodeId)]) -> Self {
+        let tag_bits = bits_for(contents.len() as u64);
+        let live = |content: &Content| -> Vec<usize> {
+            let mask = game.layout().mask(content.slots.iter().copied());
+            crate::graph::Set::from_words(mask).iter().collect()
+        };
+        let live: Vec<Vec<usize>> = contents.iter().map(live).collect();
+        let words = (tag_bits as usize + live.iter().map(Vec::len).max().unwrap_or(0)).div_ceil(64);
+        let mut packings = vec![Packing::default(); game.graph().control.node_count()];
+        for ((content, bits), tag) in contents.iter().zip(&live).zip(1..) {
+            let runs = runs(bits, tag_bits as usize);
+            let mut packing = Packing { tag, bits: bits.len(), runs, ..Packing::default() };
+            if let Some(board) = &game.graph().board
+                && content.symmetries.len() > 1
+            {
+                let tables = Tables { game, cells: board.cells, content, bits, tag_bits, words };
+                (packing.images, packing.chunks) = (content.symmetries.len(), tables.chunks());
+            }
+            packings[content.node.index()] = packing;
+        }
+        for (node, model) in alike {
+            packings[node.index()] = packings[model.index()].clone();
+        }
+        let nodes = [0].into_iter().chain(contents.iter().map(|content| content.node.index()));
+        let node_mask = low_bits(game.layout().node_bits);
+        Self { words, tag_bits, node_mask, packings, nodes: nodes.collect() }
+    }
+
+    pub fn blank(&self) -> Key {
+        SmallVec::from_elem(0, self.words)
+    }
+
+    /// The live bits at a node, without the tag; none if no state with a key of its own rests there.
+    pub fn bits_at(&self, node: NodeId) -> Option<usize> {
+        let Packing { tag, bits, .. } = self.packings[node.index()];
+        (tag != 0 && self.nodes[tag as usize] == node.index()).then_some(bits)
+    }
+
+    pub fn most_bits(&self) -> usize {
+        self.packings.iter().map(|packing| packing.bits).max().unwrap_or(0)
+    }
+
+    pub fn most_symmetries(&self) -> usize {
+        self.packings.iter().map(|packing| packing.images).max().unwrap_or(0).max(1)
+    }
+
+    /// The state's own key, whatever its symmetries.
+    #[inline]
+    pub fn pack(&self, state: &[u64], key: &mut [u64]) {
+        let packing = self.packing(state);
+        if let [only] = key {
+            *only = packing.one_word(state);
+            return;
+        }
+        key.fill(0);
+        key[0] = packing.tag;
+        for run in &packing.runs {
+            key[run.key_word] |= (state[run.word] >> run.shift & run.mask) << run.key_shift;
+        }
+    }
+
+    /// The live bits as a number, at a node where they are few.
+    #[inline]
+    pub fn index(&self, state: &[u64]) -> usize {
+        (self.packing(state).one_word(state) >> self.tag_bits) as usize
+    }
+
+    /// Calls `visit` with the index of the state and of each of its images.
+    #[inline]
+    pub fn each_index(&self, state: &[u64], mut visit: impl FnMut(usize)) {
+        let packing = self.packing(state);
+        if packing.images == 0 {
+            return visit(self.index(state));
+        }
+        for key in self.images(packing, state).chunks_exact(self.words) {
+            visit((key[0] >> self.tag_bits) as usize);
+        }
+    }
+
+    /// The key that a state shares with its images.
+    #[inline]
+    pub fn least(&self, state: &[u64], key: &mut [u64]) {
+        let packing = self.packing(state);
+        match (packing.images, &mut *key) {
+            (0, _) => return self.pack(state, key),
+            (2, [only]) => *only = packing.least::<2>(state),
+            (4, [only]) => *only = packing.least::<4>(state),
+            (8, [only]) => *only = packing.least::<8>(state),
+            (2, [low, high]) => {
+                let [a, b, c, d] = packing.rows::<4>(state);
+                (*low, *high) = (a, b).min((c, d));
+            }
+            _ => {
+                let images = self.images(packing, state);
+                key.copy_from_slice(images.chunks_exact(self.words).min().unwrap_or(&images));
+            }
+        }
+        key[0] |= packing.tag;
+    }
+
+    /// How many different states are images of this one, counting itself.
+    pub fn class_size(&self, state: &[u64]) -> u64 {
+        let packing = self.packing(state);
+        if packing.images == 0 {
+            return 1;
+        }
+        let images = self.images(packing, state);
+        let is_own = |image: &&[u64]| super::table::same(image, &images);
+        (packing.images / images.chunks_exact(self.words).filter(is_own).count()) as u64
+    }
+
+    /// Which of its node's symmetries leave a state as it is.
+    pub fn fixing(&self, state: &[u64]) -> Vec<bool> {
+        let images = self.images(self.packing(state), state);
+        images.chunks_exact(self.words).map(|image| *image == images[..self.words]).collect()
+    }
+
+    /// A state with this key. Each dead variable gets its type's first value.
+    #[inline]
+    pub fn unpack(&self, key: &[u64], state: &mut [u64]) {
+        let node = self.nodes[(key[0] & low_bits(self.tag_bits)) as usize];
+        if state.len() > 1 {
+            state.fill(0);
+        }
+        state[0] = node as u64;
+        for run in &self.packings[node].runs {
+            state[run.word] |= (key[run.key_word] >> run.key_shift & run.mask) << run.shift;
+        }
+    }
+
+    #[inline]
+    fn packing(&self, state: &[u64]) -> &Packing {
+        &self.packings[(state[0] & self.node_mask) as usize]
+    }
+
+    /// Every image's key without its tag, one after another, the state's own first.
+    #[inline]
+    fn images(&self, packing: &Packing, state: &[u64]) -> SmallVec<[u64; 24]> {
+        let size = packing.images * self.words;
+        match size {
+            2 => return SmallVec::from_slice(&packing.rows::<2>(state)),
+            8 => return SmallVec::from_slice(&packing.rows::<8>(state)),
+            _ => {}
+        }
+        let mut all = SmallVec::from_elem(0, size);
+        for chunk in &packing.chunks {
+            all.iter_mut().zip(chunk.row(state, size)).for_each(|(word, share)| *word |= share);
+        }
+        all
+    }
+}
+
+impl Packing {
+    #[inline]
+    fn one_word(&self, state: &[u64]) -> u64 {
+        let share = |run: &Run| (state[run.word] >> run.shift & run.mask) << run.key_shift;
+        self.runs.iter().fold(self.tag, |key, run| key | share(run))
+    }
+
+    #[inline]
+    fn rows<const SIZE: usize>(&self, state: &[u64]) -> [u64; SIZE] {
+        self.chunks.iter().fold([0; SIZE], |all, chunk| {
+            let row = chunk.row(state, SIZE);
+            std::array::from_fn(|index| all[index] | row[index])
+        })
+    }
+
+    #[inline]
+    fn least<const IMAGES: usize>(&self, state: &[u64]) -> u64 {
+        self.rows::<IMAGES>(state).into_iter().fold(u64::MAX, u64::min)
+    }
+}
+
+impl Chunk {
+    #[inline]
+    fn row(&self, state: &[u64], size: usize) -> &[u64] {
+        &self.rows[(state[self.word] >> self.shift & self.mask) as usize * size..][..size]
+    }
+}
+
+/// Moves the state's `bits`, in order, to the key's bits from `first` on.
+fn runs(bits: &[usize], first: usize) -> Vec<Run> {
+    let pairs: Vec<(usize, usize)> = bits.iter().copied().zip(first..).collect();
+    let joined = pairs.chunk_by(|a, b| a.0 + 1 == b.0 && b.0 % 64 != 0 && b.1 % 64 != 0);
+    let run = |run: &[(usize, usize)]| Run {
+        word: run[0].0 / 64,
+        shift: (run[0].0 % 64) as u32,
+        mask: low_bits(run.len() as u32),
+        key_word: run[0].1 / 64,
+        key_shift: (run[0].1 % 64) as u32,
+    };
+    joined.map(run).collect()
+}
+
+/// What the chunks of one node are made from.
+struct Tables<'a> {
+    game: &'a Game,
+    cells: DomainId,
+    content: &'a Content,
+    bits: &'a [usize],
+    tag_bits: u32,
+    words: usize,
+}
+
+impl Tables<'_> {
+    fn chunks(&self) -> Vec<Chunk> {
+        let (catalog, layout) = (&self.game.graph().catalog, self.game.layout());
+        let symmetries = &self.content.symmetries;
+        let mut chunks = Vec::new();
+        // Each bit that moves by itself, with where it goes under each symmetry.
+        let mut loose: Vec<(usize, Vec<usize>)> = Vec::new();
+        for &(variable, slot) in &self.content.slots {
+            let own = layout.bits(variable, slot);
+            let target = |cells| layout.bits(variable, self.slot_image(variable, slot, cells));
+            let targets: Vec<Vec<usize>> = symmetries.iter().map(target).collect();
+            let ty = catalog[variable].ty;
+            let holds_cells = ty.domain() == Some(self.cells);
+            if holds_cells && !matches!(ty, Ty::Set(_)) && !own.is_empty() {
+                chunks.push(self.cell_chunk(&own, &targets));
+                continue;
+            }
+            for (index, &bit) in own.iter().enumerate() {
+                let images = symmetries.iter().zip(&targets);
+                let images = images
+                    .map(|(cells, bits)| bits[if holds_cells { cells[index] } else { index }]);
+                loose.push((bit, images.collect()));
+            }
+        }
+        loose.sort_unstable();
+        let neighbours = loose.chunk_by(|a, b| a.0 + 1 == b.0 && b.0 % 64 != 0);
+        chunks.extend(neighbours.flat_map(|run| run.chunks(CHUNK_BITS)).map(|bits| {
+            self.chunk(bits[0].0, bits.len(), |value, image, mark| {
+                let set = bits.iter().enumerate().filter(|(index, _)| value >> index & 1 == 1);
+                set.for_each(|(_, (_, targets))| mark(targets[image]));
+            })
+        }));
+        chunks
+    }
+
+    /// The chunk of a slot that holds one cell, or none.
+    fn cell_chunk(&self, own: &[usize], targets: &[Vec<usize>]) -> Chunk {
+        self.chunk(own[0], own.len(), |value, image, mark| {
+            let cell = self.content.symmetries[image].get(value).copied().unwrap_or(value);
+            let set = targets[image].iter().enumerate().filter(|(index, _)| cell >> index & 1 == 1);
+            set.for_each(|(_, &bit)| mark(bit));
+        })
+    }
+
+    /// `marks` is given a value and an image's number, and names the state bits set in that image.
+    fn chunk(
+        &self,
+        first: usize,
+        width: usize,
+        marks: impl Fn(usize, usize, &mut dyn FnMut(usize)),
+    ) -> Chunk {
+        let images = self.content.symmetries.len();
+        let mut rows = vec![0; (images * self.words) << width];
+        for (index, key) in rows.chunks_exact_mut(self.words).enumerate() {
+            marks(index / images, index % images, &mut |bit| {
+                let at = self.tag_bits as usize + self.bits.partition_point(|&live| live < bit);
+                key[at / 64] |= 1 << (at % 64);
+            });
+        }
+        Chunk { word: first / 64, shift: (first % 64) as u32, mask: low_bits(width as u32), rows }
+    }
+
+    fn slot_image(&self, variable: VarId, slot: usize, cells: &Permutation) -> usize {
+        let catalog = &self.game.graph().catalog;
+        let keys = &catalog[variable].keys;
+        keys.iter().zip(catalog.keys_of_slot(keys, slot)).fold(0, |slot, (&key, member)| {
+            slot * catalog.size(key) + if key == self.cells { cells[member] } else { member }
+        })
+    }
+}
