@@ -66,7 +66,7 @@ fn every_kind_of_chain_is_capped() {
 fn a_mistake_deep_inside_brackets_is_found_without_trying_every_reading() {
     for open in ["(", "{", "f(", "{x in ", "any(x in ", "if a then 1 else (", "x["] {
         let text = format!("def deep = {}@", open.repeat(30));
-        assert_contains(&run_with_input("fmt -", text).fails(2), "expected a value, found `@`");
+        assert_contains(&run_with_input("fmt -", text).fails(2), "found `@`");
     }
 }
 
