@@ -16,11 +16,13 @@ mod machine;
 
 mod game;
 
+mod bot;
 mod solve;
 
 mod simulate;
 
 mod draw;
+mod jumex;
 
 mod files;
 

@@ -1,11 +1,40 @@
-//! `jumex`.
+//! `jumex`: the bot, speaking the Jumex-train judge's protocol.
 
-use super::Status;
-use crate::diagnostic::{Diagnostic, Result};
+use super::hint::SearchOptions;
+use super::options::{BackendOption, SeedOption};
+use super::{Status, output};
+use crate::bot::Others;
+use crate::diagnostic::Result;
+use crate::jumex::{self, Output};
+use crate::source::Sources;
 
+/// Play Jumex-train against its judge, on standard input and output
+///
+/// The judge's word is final: where its legal moves or its ending differ from the rule file's, this
+/// warns on standard error and goes on with a move that the judge listed.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = output::examples(&[
+    ("Think for a twentieth of a second at each decision", "jumex --time 50ms"),
+    ("Score the bot over 200 games", "benches/jumex_judge.py -- houserules jumex --sims 2000"),
+]))]
+pub struct Args {
+    #[command(flatten)]
+    search: SearchOptions,
+    /// How the other players choose: `random`, or `mcts` if they play for themselves
+    #[arg(long, value_name = "HOW", default_value = "random", value_parser = crate::bot::parse_others)]
+    others: Others,
+    #[command(flatten)]
+    seed: SeedOption,
+    #[command(flatten)]
+    backend: BackendOption,
+}
 
-pub fn run(_: Args) -> Result<Status> {
-    Err(Diagnostic::error("`jumex` is not written yet").into())
+pub fn run(args: Args) -> Result<Status> {
+    let mut tell = |output| match output {
+        Output::Reply(line) => say!("{line}"),
+        Output::Warning(warning) => output::warnings(&[warning], &Sources::default()),
+    };
+    let (input, options) = (std::io::stdin().lock(), args.search.options(args.others));
+    jumex::play(input, &options, args.seed.seed, args.backend.get(), &mut tell)?;
+    Ok(Status::Done)
 }

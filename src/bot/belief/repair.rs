@@ -1,0 +1,229 @@
+//! A local search for a world that agrees with a new observation.
+//!
+//! It keeps any change that gets the replay at least as far, and as near at the step where it stops.
+//! That step suggests what to change: a piece was played that its player does not hold, or a pass was
+//! made while these pieces could be played, or this piece was shown where the world has that one.
+
+use std::cmp::Reverse;
+
+use super::propose::Pieces;
+use super::world::{Misfit, Trial};
+use super::{Belief, Told};
+use crate::bot::options::Budget;
+use crate::game::{Action, Move, Rng, Turn};
+use crate::graph::{DomainId, Set};
+
+const MOST_PROPOSALS: u32 = 50_000;
+/// The proposals that a search gets however short its time is.
+const LEAST_PROPOSALS: u32 = 2_000;
+/// After this many proposals with no progress, a suggested change is kept whatever it breaks.
+const PATIENCE: u32 = 150;
+
+/// Where a replay stopped, and what might get it further.
+#[derive(Default)]
+struct Diagnosis {
+    agreed: usize,
+    /// Roughly, how many things are wrong there, the gravest kind first.
+    distance: [usize; 3],
+    kind: Option<DomainId>,
+    /// Pieces that are missing from where the step needs them, and pieces that are there instead.
+    lacking: Set,
+    surplus: Set,
+}
+
+impl Diagnosis {
+    fn progress(&self) -> (usize, Reverse<[usize; 3]>) {
+        (self.agreed, Reverse(self.distance))
+    }
+}
+
+impl Belief<'_> {
+    /// Gets the world to agree with its newest step, and tells whether it could.
+    pub(super) fn repair(&mut self, budget: &Budget, rng: &mut Rng) -> bool {
+        let (newest, known) = (self.world.len() - 1, self.secrets.len());
+        self.guess_deal(newest);
+        let trial = self.world.replay(&self.change, rng);
+        let diagnosis = self.diagnose(trial);
+        self.world.accept(trial, &mut self.change);
+        if !self.world.agrees() {
+            self.secrets.extend(self.secret_at(newest));
+            if !self.secrets.is_empty() || self.made_up {
+                self.search(diagnosis, budget, rng);
+            }
+            self.secrets.truncate(known);
+        }
+        self.world.agrees()
+    }
+
+    fn search(&mut self, mut best: Diagnosis, budget: &Budget, rng: &mut Rng) {
+        let mut idle = 0;
+        for done in 0..MOST_PROPOSALS {
+            if self.world.agrees()
+                || self.is_wiped_clean()
+                || done >= LEAST_PROPOSALS && budget.is_late()
+            {
+                return;
+            }
+            let is_suggested = rng.below(4) > 0 && self.suggest(&best, rng);
+            if !is_suggested {
+                self.propose_near(best.agreed, rng);
+            }
+            let trial = self.world.replay(&self.change, rng);
+            idle += 1;
+            let is_forced = is_suggested && idle > PATIENCE && done < MOST_PROPOSALS * 9 / 10;
+            let found = (trial.agreed >= best.agreed || is_forced).then(|| self.diagnose(trial));
+            match found.filter(|found| is_forced || found.progress() >= best.progress()) {
+                Some(found) => {
+                    if is_forced || found.progress() > best.progress() {
+                        idle = 0;
+                    }
+                    best = found;
+                    self.world.accept(trial, &mut self.change);
+                }
+                None => self.world.reject(&mut self.change),
+            }
+        }
+    }
+
+    /// Whether the newest step gathers all the pieces, so that where they were no longer matters.
+    fn is_wiped_clean(&self) -> bool {
+        let (newest, state) = (self.world.len() - 1, self.world.nearest_state());
+        let view = self.world.view(newest);
+        let is_secret = !matches!(self.world.told(newest), Told::Whole(_));
+        !is_secret
+            && self.world.has_taken(newest)
+            && !view.is_empty()
+            && self.game.node(state) == self.game.node(view)
+            && (self.is_fresh_start(state) || self.game.turn(state) == Turn::Over)
+    }
+
+    /// Starts an untold deal from the pieces that came into view, if they could be all of it.
+    fn guess_deal(&mut self, step: usize) {
+        let (before, view) = (self.world.state(step), self.world.view(step));
+        let kind = self.game.chance(before).and_then(|chance| chance.among.ty.domain());
+        if let (Told::Nothing, Some(kind), false) = (self.world.told(step), kind, view.is_empty()) {
+            let moved = |from, to| self.zones.only_in(self.game, self.seat, kind, from, to);
+            let guess = moved(view, before).union(&moved(before, view));
+            if self.game.urn(before).is_ok_and(|urn| urn.allows(&guess)) {
+                self.world.edit(step, Some(Action::Chance(guess)), &mut self.change);
+            }
+        }
+    }
+
+    /// Any change, but often a new draw of the very step that does not fit.
+    fn propose_near(&mut self, step: usize, rng: &mut Rng) {
+        if !matches!(self.world.told(step), Told::Whole(_)) && rng.below(3) == 0 {
+            self.world.edit(step, None, &mut self.change);
+        } else {
+            self.propose(rng);
+        }
+    }
+
+    /// Relabels a cycle of pieces that starts with those that the diagnosis blames, if it blames any.
+    fn suggest(&mut self, diagnosis: &Diagnosis, rng: &mut Rng) -> bool {
+        let Some(kind) = diagnosis.kind else { return false };
+        let pools: Vec<_> = self.pools.iter().filter(|pool| pool.kind == kind).collect();
+        let which = if rng.below(4) == 0 { rng.below(pools.len()) } else { 0 };
+        let Some(pool) = pools.get(which) else { return false };
+        let any = |set: &Set, rng: &mut Rng| set.iter().nth(rng.below(set.len()));
+        let mut cycle = Pieces::new();
+        cycle.extend(any(&diagnosis.lacking, rng));
+        if cycle.is_empty() || rng.below(4) > 0 {
+            cycle.extend(any(&diagnosis.surplus, rng));
+        }
+        while cycle.len() < 2 || rng.below(3) == 0 {
+            let secret = self.secrets.get(rng.below(4 * self.secrets.len()));
+            let piece = match secret.filter(|secret| secret.kind == Some(kind)) {
+                Some(secret) => self.hidden_piece(secret, rng),
+                None => pool.pieces.get(rng.below(pool.pieces.len())).copied(),
+            };
+            let Some(piece) = piece.filter(|piece| !cycle.contains(piece)) else { break };
+            cycle.push(piece);
+        }
+        let (since, mut names) = (pool.since, cycle.clone());
+        if names.len() < 2 || names[0] == names[1] {
+            return false;
+        }
+        names.rotate_right(1);
+        self.relabel(kind, since, &cycle, &names);
+        true
+    }
+
+    fn diagnose(&self, trial: Trial) -> Diagnosis {
+        let step = trial.agreed;
+        let found = match trial.misfit {
+            None => Diagnosis::default(),
+            Some(Misfit::View) => {
+                self.wrong_view(self.world.trial_state(step + 1), self.world.view(step))
+            }
+            Some(Misfit::Illegal) => {
+                let before = self.world.trial_state(step);
+                match (self.world.action(step), self.world.told(step)) {
+                    (Some(Action::Chance(outcome)), _) => self.wrong_outcome(before, outcome),
+                    (Some(Action::Move(chosen)), _) => self.wrong_move(before, Some(*chosen)),
+                    (None, _) => self.wrong_move(before, None),
+                }
+            }
+        };
+        Diagnosis { agreed: step, ..found }
+    }
+
+    fn wrong_view(&self, state: &[u64], view: &[u64]) -> Diagnosis {
+        let (game, mut words) = (self.game, Vec::new());
+        game.view(self.seat, state, &mut words);
+        let bits = words.iter().zip(view).map(|(a, b)| (a ^ b).count_ones() as usize).sum();
+        let distance = [0, 0, bits];
+        let mut wrong = self.pools.iter().map(|pool| Diagnosis {
+            distance,
+            kind: Some(pool.kind),
+            lacking: self.zones.only_in(game, self.seat, pool.kind, view, state),
+            surplus: self.zones.only_in(game, self.seat, pool.kind, state, view),
+            agreed: 0,
+        });
+        let found = wrong.find(|found| !found.lacking.is_empty() || !found.surplus.is_empty());
+        found.unwrap_or(Diagnosis { distance, ..Diagnosis::default() })
+    }
+
+    fn wrong_outcome(&self, before: &[u64], outcome: &Set) -> Diagnosis {
+        let among = self.game.urn(before).unwrap_or_default().among;
+        let lacking = outcome.minus(&among);
+        Diagnosis {
+            distance: [lacking.len(), 1, 0],
+            kind: self.game.chance(before).and_then(|chance| chance.among.ty.domain()),
+            lacking,
+            surplus: among.minus(outcome),
+            agreed: 0,
+        }
+    }
+
+    fn wrong_move(&self, before: &[u64], chosen: Option<Move>) -> Diagnosis {
+        let game = self.game;
+        let mut legal = Vec::new();
+        let (Turn::Player(mover), Ok(())) =
+            (game.turn(before), game.legal_moves(before, &mut legal))
+        else {
+            return Diagnosis { distance: [usize::MAX; 3], ..Diagnosis::default() };
+        };
+        for (kind, piece) in chosen.into_iter().flat_map(|chosen| self.named_pieces(chosen)) {
+            let held = self.zones.seen(game, mover, kind, before);
+            if !held.contains(piece) {
+                let surplus = held.minus(&self.zones.seen(game, self.seat, kind, before));
+                let (kind, lacking) = (Some(kind), Set::single(piece));
+                return Diagnosis { distance: [1, 1, 0], kind, lacking, surplus, agreed: 0 };
+            }
+        }
+        // The move may be barred because others are possible, as a pass or a discard is.
+        let rivals = || legal.iter().flat_map(|&rival| self.named_pieces(rival));
+        let kind = rivals().next().map(|(kind, _)| kind);
+        let surplus = rivals().filter(|one| Some(one.0) == kind).map(|one| one.1).collect();
+        Diagnosis { distance: [0, legal.len(), 0], kind, surplus, ..Diagnosis::default() }
+    }
+
+    fn named_pieces(&self, chosen: Move) -> impl Iterator<Item = (DomainId, usize)> {
+        let arguments = self.game.graph().control[chosen.edge()].arguments().iter();
+        let named = arguments.zip(self.game.machine().program.arguments(chosen));
+        let named =
+            named.filter_map(|(argument, piece)| Some((argument.among.ty.domain()?, piece)));
+        named.filter(|(kind, _)| self.pools.iter().any(|pool| pool.kind == *kind))
+    }
+}

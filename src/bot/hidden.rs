@@ -1,0 +1,293 @@
+//! The search for games that hide something: information-set MCTS with a tree for each player
+//! (Cowling, Powley and Whitehouse, 2012).
+//!
+//! At the root, rival moves meet the same worlds and the same luck, and the worse half is dropped
+//! stage by stage (sequential halving: Karnin, Koren and Somekh, 2013).
+
+use super::belief::Belief;
+use super::horizon::Horizon;
+use super::options::Budget;
+use super::policy::Policy;
+use super::scale::Scale;
+use super::trees::{NO_NODE, Trees, extend_key};
+use super::{LONGEST_SIMULATION, Options, Others, Rating, share_out, shuffle};
+use crate::game::{Action, Game, Move, Rng, Turn};
+use crate::graph::Fault;
+
+/// Worlds in a row that may lack one of the offered moves before the search gives up.
+const MOST_MISFITS: u32 = 10_000;
+
+#[derive(Default)]
+pub struct Search<'a> {
+    workers: Vec<Worker<'a>>,
+}
+
+impl<'a> Search<'a> {
+    /// Rates the moves, the best first, and counts the simulations that it ran.
+    pub fn rate(
+        &mut self,
+        belief: &mut Belief<'a>,
+        legal: &[Move],
+        options: &Options,
+        mut budget: Budget,
+        rng: &mut Rng,
+    ) -> Result<(Vec<Rating>, u64), Fault> {
+        let count = options.workers();
+        self.workers.resize_with(count, || Worker::new(belief, options, Rng::new(rng.word(), 0)));
+        share_out(&mut self.workers, options.threads, |_, worker| worker.begin(belief, budget));
+        let mut ratings: Vec<Rating> = legal.iter().copied().map(Rating::untried).collect();
+        shuffle(&mut ratings, rng);
+        let (mut rivals, mut simulations) = (legal.len(), 0);
+        for stages_left in (1..=legal.len().next_power_of_two().ilog2().max(1)).rev() {
+            let mut stage = budget.first_of(stages_left);
+            // Too small a budget goes to as many moves as it can try once.
+            stage.simulations = stage.simulations.max(budget.simulations.min(rivals as u64));
+            let moves: Vec<Move> = ratings[..rivals].iter().map(|one| one.chosen).collect();
+            let results = share_out(&mut self.workers, options.threads, |number, worker| {
+                worker.compare(&moves, stage.share(number, count))
+            });
+            for result in results {
+                for (rating, found) in ratings.iter_mut().zip(result?) {
+                    rating.add(found.simulations, found.payoff);
+                    simulations += found.simulations;
+                    budget.simulations -= found.simulations;
+                }
+            }
+            ratings[..rivals].sort_by(|a, b| {
+                (a.simulations == 0).cmp(&(b.simulations == 0)).then(b.payoff.total_cmp(&a.payoff))
+            });
+            rivals = rivals.div_ceil(2);
+        }
+        std::mem::swap(belief, &mut self.workers[0].belief);
+        ratings.retain(|rating| rating.simulations > 0);
+        Ok((ratings, simulations))
+    }
+}
+
+struct Worker<'a> {
+    game: &'a Game,
+    seat: usize,
+    others: Others,
+    most_bytes: usize,
+    belief: Belief<'a>,
+    trees: Trees,
+    policy: Policy,
+    horizon: Horizon<'a>,
+    scale: Scale,
+    rng: Rng,
+    /// For each root move, each player's usual value after it.
+    usual: hashbrown::HashMap<Move, (u32, Vec<f32>)>,
+    seats: Vec<Seat>,
+    /// This simulation's nodes, each with the move taken and its mover.
+    path: Vec<(u32, usize, usize)>,
+    state: Vec<u64>,
+    next: Vec<u64>,
+    words: Vec<u64>,
+    legal: Vec<Move>,
+    payoffs: Vec<f64>,
+    values: Vec<f32>,
+    knobs: [f32; 4],
+}
+
+/// One player's part in a simulation.
+#[derive(Clone)]
+struct Seat {
+    /// A hash of what they have observed, for as long as they are in their tree.
+    key: Option<u64>,
+    node: u32,
+    last: Move,
+    /// Their own luck, so that another's longer turn does not shift it.
+    rng: Rng,
+}
+
+impl<'a> Worker<'a> {
+    fn new(belief: &Belief<'a>, options: &Options, mut rng: Rng) -> Self {
+        let game = belief.game;
+        Self {
+            game,
+            seat: belief.seat,
+            others: options.others,
+            most_bytes: options.memory / options.workers(),
+            belief: belief.clone(),
+            trees: Trees::default(),
+            policy: Policy::new(game),
+            horizon: Horizon::new(game, belief.seat, Rng::new(rng.word(), 0)),
+            scale: Scale::default(),
+            rng,
+            usual: hashbrown::HashMap::new(),
+            seats: Vec::new(),
+            path: Vec::new(),
+            state: vec![0; game.words()],
+            next: vec![0; game.words()],
+            words: Vec::new(),
+            legal: Vec::new(),
+            payoffs: vec![0.0; game.players()],
+            values: vec![0.0; game.players()],
+            knobs: [
+                super::knob("STIR", 0.5),
+                super::knob("OWN", 0.0),
+                super::knob("TREE", 1.0),
+                super::knob("CTX", 0.0),
+            ],
+        }
+    }
+
+    fn begin(&mut self, belief: &Belief<'a>, budget: Budget) {
+        self.belief.clone_from(belief);
+        self.belief.burn_in(
+            (budget.simulations / 16).min(2_000),
+            &budget.first_of(16),
+            &mut self.rng,
+        );
+        self.legal.clear();
+        // A fault here is met again, and reported, by the first simulation.
+        let _ = self.game.legal_moves(belief.state(), &mut self.legal);
+        self.trees.keep_below(extend_key(belief.key(), self.legal.iter().map(|one| one.0)));
+        self.policy.fade();
+        self.usual.clear();
+    }
+
+    /// Tries all the moves in one world after another.
+    fn compare(&mut self, moves: &[Move], budget: Budget) -> Result<Vec<Rating>, Fault> {
+        let mut ratings: Vec<Rating> = moves.iter().copied().map(Rating::untried).collect();
+        let mut order: Vec<usize> = (0..moves.len().min(budget.simulations as usize)).collect();
+        let mut misfits = 0;
+        let mut rounds = budget.simulations / moves.len() as u64;
+        rounds = rounds.max(u64::from(!order.is_empty()));
+        while rounds > 0 && misfits < MOST_MISFITS {
+            for _ in 0..((moves.len().min(64) as f32 * self.knobs[0]).ceil() as usize) {
+                self.belief.stir(&mut self.rng);
+            }
+            if !self.allows(moves)? {
+                misfits += 1;
+                continue;
+            }
+            (rounds, misfits) = (rounds - 1, 0);
+            // In a fixed order, the others' trees could learn which secret move comes next.
+            shuffle(&mut order, &mut self.rng);
+            let luck = self.rng.word();
+            for &index in &order {
+                self.simulate(moves[index], luck)?;
+                ratings[index].add(1, self.payoffs[self.seat]);
+            }
+            if budget.is_late() {
+                break;
+            }
+        }
+        Ok(ratings)
+    }
+
+    /// Which moves are legal can itself tell the mover something of the world.
+    fn allows(&self, moves: &[Move]) -> Result<bool, Fault> {
+        moves.iter().try_fold(true, |all, &chosen| {
+            Ok(all && self.game.is_legal(self.belief.state(), chosen)?)
+        })
+    }
+
+    fn thinks(&self, player: usize) -> bool {
+        player == self.seat || self.others == Others::Mcts
+    }
+
+    /// Plays one game from the present world, leaves its result in `payoffs`, and learns from it.
+    fn simulate(&mut self, first: Move, luck: u64) -> Result<(), Fault> {
+        let game = self.game;
+        self.state.copy_from_slice(self.belief.state());
+        self.path.clear();
+        self.seats.clear();
+        for player in 0..game.players() {
+            let key = (self.thinks(player) && self.knobs[2] > 0.0)
+                .then(|| self.belief.key_of(player, &mut self.words));
+            let own =
+                if player == self.seat && self.knobs[1] > 0.0 { self.rng.word() } else { luck };
+            let rng = Rng::new(own, player as u64);
+            self.seats.push(Seat { key, node: NO_NODE, last: Move::default(), rng });
+        }
+        let mut chance = Rng::new(luck, u64::MAX);
+        self.seats[self.seat].last = first;
+        let mut action = Action::Move(first);
+        let mut in_trees = true;
+        for steps in 1.. {
+            game.act(&self.state, &action, &mut self.next)?;
+            in_trees = in_trees && self.show(&action);
+            std::mem::swap(&mut self.state, &mut self.next);
+            action = match game.turn(&self.state) {
+                Turn::Player(mover) if steps < LONGEST_SIMULATION => {
+                    Action::Move(self.decide(mover)?)
+                }
+                Turn::Chance if steps < LONGEST_SIMULATION && !self.horizon.is_at(&self.state) => {
+                    Action::Chance(game.urn(&self.state)?.sample(&mut chance))
+                }
+                _ => break,
+            };
+        }
+        self.horizon.value(&self.state, &mut chance, &mut self.payoffs)?;
+        self.learn(first);
+        Ok(())
+    }
+
+    /// Shows a step to the players who are still in their trees, and tells if there are any.
+    fn show(&mut self, action: &Action) -> bool {
+        let mut any = false;
+        for (player, seat) in self.seats.iter_mut().enumerate() {
+            if let Some(key) = &mut seat.key {
+                self.words.clear();
+                self.game.observe(player, &self.state, action, &self.next, &mut self.words);
+                *key = extend_key(*key, self.words.iter().copied());
+                any = true;
+            }
+        }
+        any
+    }
+
+    #[inline]
+    fn decide(&mut self, mover: usize) -> Result<Move, Fault> {
+        self.legal.clear();
+        self.game.legal_moves(&self.state, &mut self.legal)?;
+        let thinks = self.thinks(mover);
+        let (seat, legal) = (&mut self.seats[mover], &self.legal);
+        let luck = seat.rng.word();
+        if !thinks || legal.len() == 1 {
+            // A lot for each move, rather than a place in the list, gives like positions like moves.
+            let lot = |chosen: &Move| extend_key(luck, [chosen.0]);
+            return Ok(legal.iter().copied().min_by_key(lot).unwrap_or_default());
+        }
+        let chances = self.policy.weigh(mover, seat.last, legal);
+        let (mut node, mut taken) = (None, None);
+        if let Some(key) = seat.key {
+            // The legal moves are part of the key, so a move's place in a node always means one move.
+            let key = extend_key(key, legal.iter().map(|chosen| chosen.0));
+            node = self.trees.find(key);
+            taken = node.and_then(|node| self.trees.select(node, chances, self.scale.spread()));
+            if node.is_none() {
+                node = self.trees.add(key, seat.node, legal.len(), self.most_bytes);
+                seat.key = None;
+            }
+        }
+        let unit = (luck >> 40) as f32 / (1 << 24) as f32;
+        let taken = taken.unwrap_or_else(|| self.policy.pick(mover, unit));
+        if let Some(node) = node {
+            self.path.push((node, taken, mover));
+            seat.node = node;
+        }
+        if self.knobs[3] == 0.0 {
+            seat.last = legal[taken];
+        }
+        Ok(legal[taken])
+    }
+
+    fn learn(&mut self, first: Move) {
+        self.scale.measure(&self.payoffs, &mut self.values);
+        for &(node, taken, mover) in &self.path {
+            self.trees.record(node, taken, self.values[mover]);
+        }
+        let (count, usual) = self.usual.entry(first).or_insert_with(|| (0, self.values.clone()));
+        *count += 1;
+        let (weight, spread) = (1.0 / (*count).min(64) as f32, self.scale.spread());
+        for (value, usual) in self.values.iter_mut().zip(usual) {
+            let gain = *value - *usual;
+            *usual += weight * gain;
+            *value = (gain / spread).clamp(-4.0, 4.0);
+        }
+        self.policy.learn(&self.values);
+    }
+}

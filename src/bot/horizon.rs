@@ -1,0 +1,136 @@
+//! Where a simulation stops, and what it is then worth.
+//!
+//! In a match of many deals, the later deals are mostly noise to the present move. So a simulation
+//! stops when the pieces are gathered for the next one, and the scores stand in for the payoffs, by
+//! a line fitted to the ends of random games. If no line fits, the match is played out at random.
+
+use super::LONGEST_SIMULATION;
+use super::belief::Zones;
+use crate::game::{Game, Playouts, Rng, Turn};
+use crate::graph::{Fault, Role, Ty, VarId};
+
+const FITTED_GAMES: usize = 100;
+/// How closely a score must go with the payoff to stand in for it.
+const LEAST_CORRELATION: f64 = 0.5;
+
+pub struct Horizon<'a> {
+    game: &'a Game,
+    zones: Zones,
+    playouts: Playouts<'a>,
+    rng: Rng,
+    /// Fitted when it is first needed.
+    line: Option<Option<Line>>,
+}
+
+/// A player's payoff as a function of their lead in one score.
+#[derive(Clone, Copy)]
+struct Line {
+    score: VarId,
+    slope: f64,
+    middle: f64,
+    lowest: f64,
+    highest: f64,
+}
+
+impl<'a> Horizon<'a> {
+    pub fn new(game: &'a Game, seat: usize, rng: Rng) -> Self {
+        Self { game, zones: Zones::new(game, seat), playouts: Playouts::new(game), rng, line: None }
+    }
+
+    /// Whether a chance step begins a new deal.
+    #[inline]
+    pub fn is_at(&self, state: &[u64]) -> bool {
+        self.zones.are_gathered(state)
+    }
+
+    /// Fills in the payoffs of a simulation that stopped in `state`.
+    #[inline]
+    pub fn value(&mut self, state: &[u64], rng: &mut Rng, out: &mut [f64]) -> Result<(), Fault> {
+        let game = self.game;
+        match game.turn(state) {
+            Turn::Over => return game.payoffs(state, out),
+            Turn::Chance if self.is_at(state) => {}
+            _ => {
+                cut_short(game, state, out);
+                return Ok(());
+            }
+        }
+        if self.line.is_none() {
+            self.line = Some(self.fit(state)?);
+        }
+        let Some(Some(line)) = self.line else {
+            return play_out(game, &mut self.playouts, state, rng, out);
+        };
+        for (payoff, lead) in out.iter_mut().zip(leads(game, state, line.score)) {
+            // The line bends to stay between the payoffs that real games gave, and still rises.
+            let rise = line.slope * lead;
+            let room =
+                if rise > 0.0 { line.highest - line.middle } else { line.middle - line.lowest };
+            let room = room.max((line.highest - line.lowest) / 2.0);
+            *payoff = line.middle + room * rise / room.hypot(rise);
+        }
+        Ok(())
+    }
+
+    fn fit(&mut self, state: &[u64]) -> Result<Option<Line>, Fault> {
+        let (game, graph) = (self.game, self.game.graph());
+        let is_score = |&id: &VarId| {
+            let variable = &graph.catalog[id];
+            let is_number = matches!(variable.ty, Ty::Int(..));
+            variable.role == Role::Declared && is_number && variable.keys == [graph.players]
+        };
+        let mut scores: Vec<(VarId, Vec<f64>)> =
+            graph.catalog.variable_ids().filter(is_score).map(|id| (id, Vec::new())).collect();
+        let (mut payoffs, mut one) = (Vec::new(), vec![0.0; game.players()]);
+        for _ in 0..FITTED_GAMES {
+            play_out(game, &mut self.playouts, state, &mut self.rng, &mut one)?;
+            payoffs.extend_from_slice(&one);
+            for (score, all) in &mut scores {
+                all.extend(leads(game, self.playouts.state(), *score));
+            }
+        }
+        let middle = payoffs.iter().sum::<f64>() / payoffs.len() as f64;
+        let lowest = payoffs.iter().copied().fold(middle, f64::min);
+        let highest = payoffs.iter().copied().fold(middle, f64::max);
+        payoffs.iter_mut().for_each(|payoff| *payoff -= middle);
+        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+        let lines = scores.iter().map(|(score, leads)| {
+            let (joint, own) = (dot(leads, &payoffs), dot(leads, leads));
+            let correlation = joint.abs() / (own * dot(&payoffs, &payoffs)).sqrt();
+            (correlation, Line { score: *score, slope: joint / own, middle, lowest, highest })
+        });
+        let close = lines.filter(|(correlation, _)| *correlation >= LEAST_CORRELATION);
+        Ok(close.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, line)| line))
+    }
+}
+
+/// Each player's score less the mean of all.
+fn leads(game: &Game, state: &[u64], score: VarId) -> impl Iterator<Item = f64> {
+    let scores = (0..game.players()).map(move |at| game.layout().read_int(state, score, at) as f64);
+    let mean = scores.clone().sum::<f64>() / game.players() as f64;
+    scores.map(move |score| score - mean)
+}
+
+/// Plays on at random, and fills in the payoffs.
+#[inline]
+pub fn play_out(
+    game: &Game,
+    playouts: &mut Playouts,
+    from: &[u64],
+    rng: &mut Rng,
+    out: &mut [f64],
+) -> Result<(), Fault> {
+    if playouts.run(from, rng, LONGEST_SIMULATION)?.finished {
+        out.copy_from_slice(playouts.payoffs());
+    } else {
+        cut_short(game, playouts.state(), out);
+    }
+    Ok(())
+}
+
+/// The rules need not give payoffs before the end, so a fault here is not theirs.
+fn cut_short(game: &Game, state: &[u64], out: &mut [f64]) {
+    if game.payoffs(state, out).is_err() {
+        out.fill(0.0);
+    }
+}

@@ -1,0 +1,364 @@
+//! The search for games that hide nothing: UCT with a payoff for each player, and with proofs.
+//!
+//! A player takes the move with the highest `mean + c · spread · √(ln N / n)` (Kocsis and
+//! Szepesvári, 2006). A position is proved once one move is proved to give its mover the highest
+//! payoff there is, or once all its moves are proved (Winands, Björnsson and Saito, 2008).
+
+use std::ops::Range;
+
+use super::belief::Belief;
+use super::horizon::play_out;
+use super::options::Budget;
+use super::scale::{Scale, highest_payoff};
+use super::{Options, Others, Rating, share_out, shuffle};
+use crate::game::{Action, Game, Move, Playouts, Rng, Turn};
+use crate::graph::{Fault, Set};
+use crate::machine::mix;
+
+const EXPLORATION: f32 = 0.9;
+/// Outcomes of one chance step that get a node; the others are only played out.
+const OUTCOMES: usize = 64;
+const UNPROVED: u32 = u32::MAX;
+
+/// One tree for each worker, kept from one decision to the next.
+#[derive(Default)]
+pub struct Search<'a> {
+    trees: Vec<Tree<'a>>,
+}
+
+impl<'a> Search<'a> {
+    /// Rates the moves, the best first, and counts the simulations that it ran.
+    pub fn rate(
+        &mut self,
+        belief: &mut Belief<'a>,
+        options: &Options,
+        budget: Budget,
+        rng: &mut Rng,
+    ) -> Result<(Vec<Rating>, u64), Fault> {
+        let (workers, played) = (options.workers(), belief.take_played());
+        self.trees.resize_with(workers, || {
+            Tree::new(belief.game, belief.seat, options, Rng::new(rng.word(), 0))
+        });
+        let state = belief.state();
+        let counts = share_out(&mut self.trees, options.threads, |worker, tree| {
+            tree.descend(played.as_deref());
+            tree.grow(state, budget.share(worker, workers))
+        });
+        let simulations = counts.into_iter().sum::<Result<u64, Fault>>()?;
+        Ok((self.ratings(), simulations))
+    }
+
+    fn ratings(&self) -> Vec<Rating> {
+        let mut all: Vec<Rating> = self.trees.iter().flat_map(Tree::ratings).collect();
+        // Each tree has its moves in a random order, which a stable sort keeps to break ties.
+        let order: hashbrown::HashMap<Move, usize> =
+            all.iter().enumerate().map(|(place, one)| (one.chosen, place)).collect();
+        all.sort_by_key(|one| (order[&one.chosen], !one.proved));
+        all.dedup_by(|later, kept| {
+            let same = later.chosen == kept.chosen;
+            if same {
+                kept.add(later.simulations, later.payoff);
+            }
+            same
+        });
+        all.sort_by(|a, b| b.simulations.cmp(&a.simulations).then(b.payoff.total_cmp(&a.payoff)));
+        // Visits tell nothing of a proved move, so it goes by its payoff. It wins a tie, unless all
+        // moves look alike: then the unproved one may yet be better.
+        let (mut proved, mut ranked): (Vec<_>, Vec<_>) = all.iter().partition(|one| one.proved);
+        proved.sort_by(|a: &Rating, b| b.payoff.total_cmp(&a.payoff));
+        let highest = self.trees[0].highest;
+        for one in proved {
+            let is_worse = |other: &Rating| match (other.proved, other.simulations) {
+                (false, _) if one.payoff >= highest => true,
+                (_, 0) => false,
+                _ => other.payoff < one.payoff,
+            };
+            ranked.insert(ranked.iter().position(is_worse).unwrap_or(ranked.len()), one);
+        }
+        ranked
+    }
+}
+
+/// A move or an outcome, and the position after it. A node's children lie side by side.
+#[derive(Clone, Copy)]
+struct Node {
+    /// The move, or a hash of the outcome.
+    step: u64,
+    first: u32,
+    children: u32,
+    visits: u32,
+    /// The mean value to whoever chose it; endless before the first visit, and exact once proved.
+    mean: f32,
+    /// `1 / √visits`, and 0 once proved.
+    doubt: f32,
+    /// Where its exact payoffs start in `proofs`.
+    proof: u32,
+}
+
+impl Node {
+    fn new(step: u64) -> Self {
+        let mean = f32::INFINITY;
+        Self { step, first: 0, children: 0, visits: 0, mean, doubt: 0.0, proof: UNPROVED }
+    }
+
+    fn children(&self) -> Range<usize> {
+        self.first as usize..(self.first + self.children) as usize
+    }
+}
+
+struct Tree<'a> {
+    game: &'a Game,
+    seat: usize,
+    others: Others,
+    highest: f64,
+    most_nodes: usize,
+    /// The root is the first.
+    nodes: Vec<Node>,
+    proofs: Vec<f64>,
+    scale: Scale,
+    rng: Rng,
+    playouts: Playouts<'a>,
+    /// The nodes of this simulation below the root, each with who acted to reach it.
+    path: Vec<(usize, Turn)>,
+    state: Vec<u64>,
+    next: Vec<u64>,
+    legal: Vec<Move>,
+    payoffs: Vec<f64>,
+    values: Vec<f32>,
+}
+
+impl<'a> Tree<'a> {
+    fn new(game: &'a Game, seat: usize, options: &Options, rng: Rng) -> Self {
+        // Growing and moving the root each hold two copies for a moment, and a node may have a proof.
+        let node_bytes = 3 * (size_of::<Node>() + 8 * game.players());
+        let most_nodes = options.memory / options.workers() / node_bytes;
+        Self {
+            game,
+            seat,
+            others: options.others,
+            highest: highest_payoff(game),
+            most_nodes: most_nodes.min(u32::MAX as usize / 2 / game.players()),
+            nodes: vec![Node::new(0)],
+            proofs: Vec::new(),
+            scale: Scale::default(),
+            rng,
+            playouts: Playouts::new(game),
+            path: Vec::new(),
+            state: vec![0; game.words()],
+            next: vec![0; game.words()],
+            legal: Vec::new(),
+            payoffs: vec![0.0; game.players()],
+            values: vec![0.0; game.players()],
+        }
+    }
+
+    /// Keeps only what lies below the steps played since the last search, if they are known.
+    fn descend(&mut self, played: Option<&[Action]>) {
+        let root = played.and_then(|played| {
+            played.iter().try_fold(self.nodes[0], |node, action| {
+                let step = match action {
+                    Action::Move(chosen) => chosen.0,
+                    Action::Chance(outcome) => outcome_step(outcome),
+                };
+                self.nodes[node.children()].iter().find(|child| child.step == step).copied()
+            })
+        });
+        let mut kept = vec![root.filter(|root| root.children > 0).unwrap_or(Node::new(0))];
+        let proofs = std::mem::take(&mut self.proofs);
+        let mut at = 0;
+        while let Some(&node) = kept.get(at) {
+            kept[at].first = kept.len() as u32;
+            kept.extend_from_slice(&self.nodes[node.children()]);
+            if node.proof != UNPROVED {
+                self.payoffs.copy_from_slice(&proofs[node.proof as usize..][..self.values.len()]);
+                kept[at].proof = self.record_proof();
+            }
+            at += 1;
+        }
+        self.nodes.clear();
+        self.nodes.append(&mut kept);
+    }
+
+    fn grow(&mut self, root: &[u64], budget: Budget) -> Result<u64, Fault> {
+        let mut done = 0;
+        while done < budget.simulations && self.nodes[0].proof == UNPROVED {
+            self.simulate(root)?;
+            done += 1;
+            if done % 8 == 0 && budget.is_late() {
+                break;
+            }
+        }
+        Ok(done)
+    }
+
+    fn simulate(&mut self, root: &[u64]) -> Result<(), Fault> {
+        let game = self.game;
+        self.state.copy_from_slice(root);
+        self.path.clear();
+        let exploration = EXPLORATION * self.scale.spread();
+        let (mut at, mut just_proved) = (0, false);
+        while self.nodes[at].proof == UNPROVED {
+            let turn = game.turn(&self.state);
+            let child = match turn {
+                Turn::Over => {
+                    game.payoffs(&self.state, &mut self.payoffs)?;
+                    self.nodes[at].proof = self.record_proof();
+                    just_proved = true;
+                    break;
+                }
+                _ if at > 0 && self.nodes[at].visits == 0 => None,
+                Turn::Chance => self.draw(at)?,
+                Turn::Player(mover) => self.decide(at, mover, exploration)?,
+            };
+            let Some(child) = child else { break };
+            std::mem::swap(&mut self.state, &mut self.next);
+            self.path.push((child, turn));
+            at = child;
+        }
+        let payoffs = match self.nodes[at].proof {
+            UNPROVED => {
+                play_out(game, &mut self.playouts, &self.state, &mut self.rng, &mut self.payoffs)?;
+                &self.payoffs
+            }
+            proof => &self.proofs[proof as usize..][..self.values.len()],
+        };
+        self.scale.measure(payoffs, &mut self.values);
+        self.nodes[0].visits = self.nodes[0].visits.saturating_add(1);
+        for &(at, turn) in &self.path {
+            let node = &mut self.nodes[at];
+            node.visits = node.visits.saturating_add(1);
+            if let (Turn::Player(mover), UNPROVED) = (turn, node.proof) {
+                let (weight, value) = (1.0 / node.visits as f32, self.values[mover]);
+                node.mean =
+                    if node.visits == 1 { value } else { node.mean + weight * (value - node.mean) };
+                node.doubt = weight.sqrt();
+            }
+        }
+        if just_proved {
+            self.prove_upwards();
+        }
+        Ok(())
+    }
+
+    /// Chooses a child and plays it into `next`; none if the node has no room for children.
+    #[inline]
+    fn decide(
+        &mut self,
+        at: usize,
+        mover: usize,
+        exploration: f32,
+    ) -> Result<Option<usize>, Fault> {
+        if self.nodes[at].children == 0 {
+            if at > 0 && self.nodes.len() >= self.most_nodes {
+                return Ok(None);
+            }
+            self.legal.clear();
+            self.game.legal_moves(&self.state, &mut self.legal)?;
+            shuffle(&mut self.legal, &mut self.rng);
+            (self.nodes[at].first, self.nodes[at].children) =
+                (self.nodes.len() as u32, self.legal.len() as u32);
+            self.nodes.extend(self.legal.iter().map(|chosen| Node::new(chosen.0)));
+        }
+        let node = self.nodes[at];
+        let children = &self.nodes[node.children()];
+        let mut best = 0;
+        if self.plays_at_random(mover) {
+            best = self.rng.below(children.len());
+        } else {
+            let bonus = exploration * rough_ln(node.visits + 2).sqrt();
+            let mut highest = f32::NEG_INFINITY;
+            for (index, child) in children.iter().enumerate() {
+                let score = child.mean + bonus * child.doubt;
+                best = std::hint::select_unpredictable(score > highest, index, best);
+                highest = if score > highest { score } else { highest };
+            }
+        }
+        self.game.play(&self.state, Move(children[best].step), &mut self.next)?;
+        Ok(Some(node.first as usize + best))
+    }
+
+    /// Draws an outcome into `next` and finds its child. With no room for one, it goes to `state`.
+    fn draw(&mut self, at: usize) -> Result<Option<usize>, Fault> {
+        let urn = self.game.urn(&self.state)?;
+        let outcome = urn.sample(&mut self.rng);
+        self.game.resolve(&self.state, &outcome, &mut self.next)?;
+        if self.nodes[at].children == 0 && self.nodes.len() < self.most_nodes {
+            let room = urn.among.len().saturating_pow(urn.count as u32).min(OUTCOMES);
+            (self.nodes[at].first, self.nodes[at].children) =
+                (self.nodes.len() as u32, room as u32);
+            self.nodes.extend(std::iter::repeat_n(Node::new(0), room));
+        }
+        let step = outcome_step(&outcome);
+        let fits = |&child: &usize| self.nodes[child].step == step || self.nodes[child].visits == 0;
+        let child = self.nodes[at].children().find(fits);
+        match child {
+            Some(child) => self.nodes[child].step = step,
+            None => self.state.copy_from_slice(&self.next),
+        }
+        Ok(child)
+    }
+
+    fn plays_at_random(&self, mover: usize) -> bool {
+        self.others == Others::Random && mover != self.seat
+    }
+
+    /// The last node of the path is newly proved: proves those above it that now follow.
+    fn prove_upwards(&mut self) {
+        while let Some((at, Turn::Player(mover))) = self.path.pop() {
+            let parent = self.path.last().map_or(0, |above| above.0);
+            let payoff = self.proofs[self.nodes[at].proof as usize + mover];
+            (self.nodes[at].mean, self.nodes[at].doubt) = (self.scale.value(mover, payoff), 0.0);
+            let children = &self.nodes[self.nodes[parent].children()];
+            let is_random = self.plays_at_random(mover);
+            self.nodes[parent].proof = if payoff >= self.highest && !is_random {
+                self.nodes[at].proof
+            } else if children.iter().any(|child| child.proof == UNPROVED) {
+                return;
+            } else if is_random {
+                for (player, mean) in self.payoffs.iter_mut().enumerate() {
+                    let each = children.iter().map(|one| self.proofs[one.proof as usize + player]);
+                    *mean = each.sum::<f64>() / children.len() as f64;
+                }
+                self.record_proof()
+            } else {
+                let own = |proof: &u32| self.proofs[*proof as usize + mover];
+                let proofs = children.iter().map(|child| child.proof);
+                proofs.max_by(|a, b| own(a).total_cmp(&own(b))).unwrap_or(UNPROVED)
+            };
+        }
+    }
+
+    /// Stores `payoffs`. Most games have few results, so the first ones stored are shared.
+    fn record_proof(&mut self) -> u32 {
+        let players = self.payoffs.len();
+        let mut early = self.proofs.chunks_exact(players).take(8);
+        let start = early.position(|known| known == self.payoffs).map(|at| at * players);
+        start.unwrap_or_else(|| {
+            self.proofs.extend_from_slice(&self.payoffs);
+            self.proofs.len() - players
+        }) as u32
+    }
+
+    fn ratings(&self) -> impl Iterator<Item = Rating> {
+        self.nodes[self.nodes[0].children()].iter().map(|child| Rating {
+            chosen: Move(child.step),
+            simulations: child.visits.into(),
+            payoff: match (child.proof, child.visits) {
+                (UNPROVED, 0) => 0.0,
+                (UNPROVED, _) => self.scale.payoff(self.seat, child.mean),
+                (proof, _) => self.proofs[proof as usize + self.seat],
+            },
+            proved: child.proof != UNPROVED,
+        })
+    }
+}
+
+fn outcome_step(outcome: &Set) -> u64 {
+    outcome.words().iter().fold(1, |hash, &word| mix(hash) ^ word)
+}
+
+/// The logarithm to within 0.06, read off a float's bits: quick, and the same on every host.
+#[inline]
+fn rough_ln(count: u32) -> f32 {
+    ((count as f32).to_bits() as f32 / (1 << 23) as f32 - 127.0) * std::f32::consts::LN_2
+}

@@ -1,0 +1,91 @@
+//! Seats the bot at the Jumex-train judge's table. This translates, and holds no rule or strategy.
+//!
+//! The judge's word is final: where it differs from the rule file, we warn and go on with a move that
+//! it listed.
+
+mod lines;
+mod protocol;
+mod seat;
+
+use std::io::BufRead;
+
+use crate::bot::Options;
+use crate::compile::{Settings, compile};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::game::{Backend, Game};
+use crate::resolve::{self, NoFiles};
+use protocol::{Judge, Stop, Table};
+use seat::{Event, Seat};
+
+/// What there is to tell, as soon as it is known.
+pub enum Output {
+    /// A line for the judge, without its end.
+    Reply(String),
+    Warning(Diagnostic),
+}
+
+/// Plays one game against the judge whose lines are `input`, which may be a slice of bytes.
+pub fn play(
+    input: impl BufRead,
+    options: &Options,
+    seed: u64,
+    backend: Backend,
+    output: &mut dyn FnMut(Output),
+) -> Result<()> {
+    let mut judge = match Judge::new(input) {
+        Ok(judge) => judge,
+        Err(Stop::GameOver) => return Ok(()),
+        Err(Stop::Broken(error)) => return Err(error.into()),
+    };
+    let note = format!("the judge asked for this table on line {}", judge.line());
+    let game = set_table(judge.table, backend).map_err(|error| error.note(note))?;
+    let mut seat = Seat::new(&game, options, seed);
+    loop {
+        let stop = round(&mut judge, &mut seat, output)?.err();
+        match stop {
+            None => {}
+            Some(Stop::Broken(error)) => return Err(error.into()),
+            Some(Stop::GameOver) => {
+                seat.finish(judge.line())?;
+                seat.warnings.drain(..).map(Output::Warning).for_each(output);
+                return Ok(());
+            }
+        }
+    }
+}
+
+fn set_table(table: Table, backend: Backend) -> Result<Game> {
+    let Table { seats, highest, hand_size } = table;
+    let parameters = [("seats", seats), ("highest", highest), ("hand_size", hand_size)];
+    let parameters = parameters.map(|(name, value)| (name.to_owned(), value.to_string())).into();
+    let rules = resolve::load(&NoFiles, "jumex-train", &[])?;
+    Game::new(compile(&rules, &Settings { parameters, ..Settings::default() })?.graph, backend)
+}
+
+/// Our turn and then each other player's.
+fn round(
+    judge: &mut Judge<impl BufRead>,
+    seat: &mut Seat,
+    output: &mut dyn FnMut(Output),
+) -> Result<Result<(), Stop>> {
+    let prompt = match judge.prompt() {
+        Ok(prompt) => prompt,
+        Err(stop) => return Ok(Err(stop)),
+    };
+    let replies = seat.answer(&prompt, judge.line())?;
+    seat.warnings.drain(..).map(Output::Warning).for_each(&mut *output);
+    replies.into_iter().map(Output::Reply).for_each(output);
+    Ok(listen(judge, seat, prompt.placements.is_empty()))
+}
+
+fn listen(judge: &mut Judge<impl BufRead>, seat: &mut Seat, we_passed: bool) -> Result<(), Stop> {
+    // Our `-1` has gone already, so we need not know whether the judge has a tile to send.
+    if we_passed && let Some(tile) = judge.drawn()? {
+        seat.hear(Event::Drew(tile), judge.line());
+    }
+    for player in 1..judge.table.seats {
+        let event = judge.move_of(player)?.map_or(Event::Passed, Event::Placed);
+        seat.hear(event, judge.line());
+    }
+    Ok(())
+}

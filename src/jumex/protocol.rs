@@ -1,0 +1,172 @@
+//! The messages of the Jumex-train judge.
+
+use std::fmt;
+use std::io::BufRead;
+
+use super::lines::Lines;
+use crate::diagnostic::Diagnostic;
+
+/// The judge's first line.
+#[derive(Clone, Copy, Debug)]
+pub struct Table {
+    pub seats: i64,
+    pub highest: i64,
+    pub hand_size: i64,
+}
+
+/// The lower number comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Tile(pub i64, pub i64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Placement {
+    pub track: i64,
+    pub tile: Tile,
+}
+
+/// What the judge sends on our turn.
+pub struct Prompt {
+    pub placements: Vec<Placement>,
+    pub hand: Vec<Tile>,
+}
+
+/// Why there is no further message.
+pub enum Stop {
+    GameOver,
+    Broken(Diagnostic),
+}
+
+impl From<Diagnostic> for Stop {
+    fn from(error: Diagnostic) -> Self {
+        Stop::Broken(error)
+    }
+}
+
+pub struct Judge<R> {
+    lines: Lines<R>,
+    pub table: Table,
+    /// A line that was read to see if it was a drawn tile, and was not.
+    ahead: Option<Vec<i64>>,
+}
+
+impl<R: BufRead> Judge<R> {
+    /// Reads the first line.
+    pub fn new(input: R) -> Result<Self, Stop> {
+        let table = Table { seats: 0, highest: 0, hand_size: 0 };
+        let mut judge = Self { lines: Lines::new(input)?, table, ahead: None };
+        let [seats, highest, hand_size] = judge.numbers("the table, `seats highest hand_size`")?;
+        judge.table = Table { seats, highest, hand_size };
+        Ok(judge)
+    }
+
+    /// The number of the line last read.
+    pub fn line(&self) -> usize {
+        self.lines.number
+    }
+
+    pub fn prompt(&mut self) -> Result<Prompt, Stop> {
+        let mut prompt = Prompt { placements: Vec::new(), hand: Vec::new() };
+        for _ in 0..self.count("the number of legal placements")? {
+            let numbers = self.numbers("a legal placement, `track x y`")?;
+            prompt.placements.push(self.placement(numbers)?);
+        }
+        for _ in 0..self.count("the number of tiles in the hand")? {
+            let [a, b] = self.numbers("a tile in the hand, `a b`")?;
+            let tile = self.tile(a, b)?;
+            if prompt.hand.contains(&tile) {
+                return Err(self.lines.error(format!("repeats the tile `{tile}`")).into());
+            }
+            prompt.hand.push(tile);
+        }
+        Ok(prompt)
+    }
+
+    /// The tile that we drew. The judge sends no line if there was none.
+    pub fn drawn(&mut self) -> Result<Option<Tile>, Stop> {
+        match self.next("the tile drawn, or the next player's move")?[..] {
+            [a, b] => Ok(Some(self.tile(a, b)?)),
+            ref other => {
+                self.ahead = Some(other.to_vec());
+                Ok(None)
+            }
+        }
+    }
+
+    /// Another player's placement, or none for a pass.
+    pub fn move_of(&mut self, seat: i64) -> Result<Option<Placement>, Stop> {
+        let due = format!("player {seat}'s move, `track x y` or `-1`");
+        match self.next(&due)?[..] {
+            [-1] => Ok(None),
+            [track, a, b] => Ok(Some(self.placement([track, a, b])?)),
+            ref other => Err(self.unexpected(other, &due)),
+        }
+    }
+
+    fn next(&mut self, due: &str) -> Result<Vec<i64>, Stop> {
+        let line = match self.ahead.take() {
+            None => self.lines.next()?,
+            ahead => ahead,
+        };
+        match line {
+            Some(numbers) if numbers == [-2] => Err(Stop::GameOver),
+            Some(numbers) => Ok(numbers),
+            None => {
+                let message = match self.line() {
+                    0 => "the judge sent nothing".to_owned(),
+                    line => format!("the judge's input is cut off after line {line}"),
+                };
+                let help = format!("next should come {due}, or `-2` to end the game");
+                Err(Diagnostic::error(message).help(help).into())
+            }
+        }
+    }
+
+    fn numbers<const N: usize>(&mut self, due: &str) -> Result<[i64; N], Stop> {
+        let numbers = self.next(due)?;
+        numbers[..].try_into().map_err(|_| self.unexpected(&numbers, due))
+    }
+
+    fn count(&mut self, due: &str) -> Result<i64, Stop> {
+        match self.numbers(due)? {
+            [count] if count >= 0 => Ok(count),
+            other => Err(self.unexpected(&other, due)),
+        }
+    }
+
+    fn placement(&self, [track, a, b]: [i64; 3]) -> Result<Placement, Diagnostic> {
+        let side = self.table.seats;
+        if !(0..=side).contains(&track) {
+            return Err(self
+                .lines
+                .error(format!("names track {track}, but they go from 0 to {side}")));
+        }
+        Ok(Placement { track, tile: self.tile(a, b)? })
+    }
+
+    fn tile(&self, a: i64, b: i64) -> Result<Tile, Diagnostic> {
+        let (tile, highest) = (Tile(a.min(b), a.max(b)), self.table.highest);
+        if tile.0 < 0 || tile.1 > highest {
+            return Err(self
+                .lines
+                .error(format!("has the tile `{a} {b}`, but numbers go from 0 to {highest}")));
+        }
+        Ok(tile)
+    }
+
+    fn unexpected(&self, numbers: &[i64], due: &str) -> Stop {
+        let words: Vec<String> = numbers.iter().map(i64::to_string).collect();
+        self.lines.error(format!("is `{}`, but should be {due}", words.join(" "))).into()
+    }
+}
+
+impl fmt::Display for Tile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.0, self.1)
+    }
+}
+
+impl fmt::Display for Placement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.track, self.tile)
+    }
+}
