@@ -24,6 +24,8 @@ mod simulate;
 mod draw;
 mod jumex;
 
+mod workbench;
+
 mod files;
 
 mod cli;

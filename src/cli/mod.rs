@@ -5,6 +5,7 @@ mod output;
 
 mod each;
 mod exact;
+mod explore;
 mod illegal;
 mod options;
 mod progress;

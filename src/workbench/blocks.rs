@@ -1,0 +1,237 @@
+//! Runs the `test` blocks of a rule file.
+
+use super::why::explain;
+use super::words::some_of;
+use crate::compile::{Settings, TestStep, TestStepKind, compile};
+use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::game::{Backend, Game, History, Turn, split_call};
+use crate::graph::{Expr, NodeId, VarId};
+use crate::resolve::Rules;
+use crate::solve::{self, Counting};
+use crate::source::Span;
+use crate::syntax::ast::Word;
+
+/// Where the chance outcomes that a test leaves out come from. Users' tests rely on it.
+const SEED: u64 = 0;
+const MOST_MOVES: usize = 40;
+
+/// Runs the test at `index` in `rules.tests`, and gives its failure, if any. It is an error if the
+/// test does not compile.
+pub fn run_block(rules: &Rules, index: usize, backend: Backend) -> Result<Option<Error>> {
+    let compiled = compile(rules, &Settings { test: Some(index), ..Settings::default() })?;
+    let game = Game::new(compiled.graph, backend)?;
+    let run = || {
+        let mut run = Run { game: &game, history: History::new(&game)?, span: Span::default() };
+        compiled.test.iter().try_for_each(|step| run.step(step))
+    };
+    Ok(run().err())
+}
+
+struct Run<'a> {
+    game: &'a Game,
+    history: History<'a>,
+    /// The line being run.
+    span: Span,
+}
+
+impl Run<'_> {
+    fn step(&mut self, step: &TestStep) -> Result<()> {
+        self.span = step.span;
+        // Only a move list can name a chance outcome, and a count takes in all of them.
+        if !matches!(step.kind, TestStepKind::After(_) | TestStepKind::Count { .. }) {
+            self.history.settle(SEED)?;
+        }
+        match &step.kind {
+            TestStepKind::Given(entries) => {
+                self.given(entries.get(&self.game.node(self.history.state())).copied())
+            }
+            TestStepKind::After(moves) => moves.iter().try_for_each(|word| self.play(word)),
+            TestStepKind::Moves(moves) => self.exactly(moves),
+            TestStepKind::Legal(moves) => moves.iter().try_for_each(|word| self.legal(word)),
+            TestStepKind::Illegal { attempt, by } => self.illegal(attempt, by.as_ref()),
+            TestStepKind::Holds(condition) => self.holds(condition),
+            TestStepKind::Sees { player, variable, keys, sees } => {
+                self.sees(player, *variable, keys, *sees)
+            }
+            TestStepKind::Count { count, depth } => self.count(count, *depth),
+            TestStepKind::Over => self.over(),
+            TestStepKind::Payoff(expected) => self.payoffs(expected),
+        }
+    }
+
+    fn fail(&self, diagnostic: Diagnostic) -> Result<()> {
+        Err(self.game.error(Box::new(diagnostic)))
+    }
+
+    fn unmet(&self, message: String) -> Result<()> {
+        self.fail(Diagnostic::error(message).at(self.span))
+    }
+
+    fn given(&mut self, entry: Option<NodeId>) -> Result<()> {
+        let Some(entry) = entry else {
+            return self.unmet("the position cannot be changed here".into());
+        };
+        let (mut state, mut next) = (self.history.state().to_vec(), self.history.state().to_vec());
+        self.game.layout().set_node(&mut state, entry);
+        if let Err(fault) = self.game.advance(&state, &mut next) {
+            return self.fail(fault.label(self.span, "while setting up this position"));
+        }
+        self.history = History::from_state(self.game, next);
+        Ok(())
+    }
+
+    fn play(&mut self, word: &Word) -> Result<()> {
+        if self.history.push_text(&word.text, SEED)? { Ok(()) } else { self.refused(word) }
+    }
+
+    fn is_legal(&self, word: &Word) -> Result<bool> {
+        let action = self.game.parse_action(self.history.state(), &word.text);
+        Ok(action.map_err(|fault| self.history.error(fault))?.is_some())
+    }
+
+    fn legal(&self, word: &Word) -> Result<()> {
+        if self.is_legal(word)? { Ok(()) } else { self.refused(word) }
+    }
+
+    fn refused(&self, word: &Word) -> Result<()> {
+        let mut diagnostic = explain(self.game, self.history.state(), &word.text, None).diagnostic;
+        diagnostic.labels.insert(0, (word.span, "the test needs this to be legal".into()));
+        self.fail(diagnostic)
+    }
+
+    fn exactly(&self, expected: &[Word]) -> Result<()> {
+        expected.iter().try_for_each(|word| self.legal(word))?;
+        let expected: Vec<_> = expected.iter().map(|word| split_call(&word.text)).collect();
+        let legal = self.game.listed_moves(self.history.state());
+        let mut others = legal.map_err(|fault| self.history.error(fault))?;
+        others.retain(|(_, text)| !expected.contains(&split_call(text)));
+        if others.is_empty() {
+            return Ok(());
+        }
+        let others = some_of(others.iter().map(|(_, text)| text), " ", MOST_MOVES);
+        self.unmet(format!("more moves are legal than the test lists: {others}"))
+    }
+
+    fn illegal(&self, attempt: &Word, by: Option<&Word>) -> Result<()> {
+        if self.is_legal(attempt)? {
+            let message = format!("`{}` is legal", attempt.text);
+            return self.fail(
+                Diagnostic::error(message).label(attempt.span, "the test expects it not to be"),
+            );
+        }
+        let mut explanation = explain(self.game, self.history.state(), &attempt.text, None);
+        let name = split_call(&attempt.text).0;
+        let mut choices = self.game.graph().control.edge_weights().flat_map(|edge| &edge.choice);
+        let label = match by {
+            Some(by) if !explanation.names.contains(&by.text) => {
+                (by.span, format!("but `{}` is not the reason", by.text))
+            }
+            // A slip in the name would otherwise make a test that can never fail.
+            None if choices.all(|choice| choice.name != name) => {
+                (attempt.span, "a test cannot be about a move that the game lacks".into())
+            }
+            _ => return Ok(()),
+        };
+        explanation.diagnostic.labels.insert(0, label);
+        self.fail(explanation.diagnostic)
+    }
+
+    fn value(&self, expr: &Expr) -> Result<crate::graph::Value> {
+        self.game.evaluate(self.history.state(), expr).map_err(|fault| self.history.error(fault))
+    }
+
+    fn holds(&self, condition: &Expr) -> Result<()> {
+        if self.value(condition)?.is_true() {
+            return Ok(());
+        }
+        let diagnostic = Diagnostic::error("this does not hold");
+        self.fail(super::why::false_condition(
+            self.game,
+            self.history.state(),
+            condition,
+            diagnostic,
+        ))
+    }
+
+    fn sees(&self, player: &Expr, variable: VarId, keys: &[Expr], expected: bool) -> Result<()> {
+        let (catalog, player) = (&self.game.graph().catalog, self.value(player)?.member());
+        let slot = self
+            .game
+            .machine()
+            .interpreter(self.history.state())
+            .evaluator
+            .slot(&catalog[variable].keys, keys);
+        let slot = slot.map_err(|fault| self.history.error(fault))?;
+        // With no keys, the test is about every slot.
+        let slots =
+            if keys.is_empty() { 0..catalog[variable].initial.len() } else { slot..slot + 1 };
+        let Some(slot) =
+            slots.into_iter().find(|&slot| self.is_seen(player, variable, slot) != expected)
+        else {
+            return Ok(());
+        };
+        let verb = if expected { "does not see" } else { "sees" };
+        let message = format!(
+            "player `{}` {verb} `{}`",
+            self.game.player_name(player),
+            catalog.slot_name(variable, slot)
+        );
+        self.fail(
+            Diagnostic::error(message).at(self.span).label(catalog[variable].span, "declared here"),
+        )
+    }
+
+    fn is_seen(&self, player: usize, variable: VarId, slot: usize) -> bool {
+        self.game.graph().catalog[variable].seen_by[slot].contains(player)
+    }
+
+    fn count(&self, expected: &Word, depth: Option<u32>) -> Result<()> {
+        let counting = Counting { depth, ..Counting::default() };
+        let found = solve::count(&self.history, &counting)?.total.to_string();
+        if found.trim_start_matches('0') == expected.text.trim_start_matches('0') {
+            return Ok(());
+        }
+        self.fail(Diagnostic::error(format!("the count is {found}")).at(expected.span))
+    }
+
+    fn over(&self) -> Result<()> {
+        match self.history.turn() {
+            Turn::Player(mover) => {
+                let phase = &self.game.graph().control[self.game.node(self.history.state())].phase;
+                let mover = self.game.player_name(mover);
+                self.unmet(format!(
+                    "the game is not over: player `{mover}` is to move in phase `{phase}`"
+                ))
+            }
+            Turn::Chance | Turn::Over => Ok(()),
+        }
+    }
+
+    fn payoffs(&self, expected: &[Expr]) -> Result<()> {
+        self.over()?;
+        let mut payoffs = vec![0.0; self.game.players()];
+        self.game
+            .payoffs(self.history.state(), &mut payoffs)
+            .map_err(|fault| self.history.error(fault))?;
+        let mut agree = expected.len() == payoffs.len();
+        for (expr, payoff) in expected.iter().zip(&payoffs) {
+            agree &= (self.value(expr)?.real() - payoff).abs() <= self.tolerance(expr, *payoff);
+        }
+        if agree {
+            return Ok(());
+        }
+        let payoffs: Vec<String> =
+            payoffs.iter().map(|&payoff| super::words::number(payoff)).collect();
+        self.unmet(format!("the payoffs are {}", payoffs.join(", ")))
+    }
+
+    /// A payoff written with four decimal places or more is taken to be rounded.
+    fn tolerance(&self, expected: &Expr, payoff: f64) -> f64 {
+        let written = self.game.graph().sources.text(expected.span);
+        let decimals = written.split_once('.').filter(|_| written.parse::<f64>().is_ok());
+        match decimals.map_or(0, |(_, decimals)| decimals.len()) {
+            places @ 4..=9 => 0.5 * 0.1f64.powi(places as i32),
+            _ => 1e-9 * payoff.abs().max(1.0),
+        }
+    }
+}

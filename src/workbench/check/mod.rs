@@ -1,0 +1,163 @@
+//! Explores a game for faults in its rules, and for rules that never come into play.
+
+mod coverage;
+mod hidden;
+
+use coverage::Coverage;
+
+use super::names::{MoveHashes, texts};
+use super::search::{Effort, Extent, Found, Next, Subject, search};
+use crate::diagnostic::{Diagnostic, ErrorKind, Severity};
+use crate::game::{Action, Game, Move, Turn};
+use crate::graph::{Fault, fault};
+use crate::source::Span;
+
+const MOST_PROBLEMS: usize = 5;
+
+pub struct Checked {
+    pub problems: Vec<Problem>,
+    pub warnings: Vec<Diagnostic>,
+    pub extent: Extent,
+}
+
+pub struct Problem {
+    pub diagnostic: Diagnostic,
+    /// A game that shows it, or two that must be compared.
+    pub games: Vec<Vec<String>>,
+    /// Whether it shows only when the payoffs are asked for.
+    pub in_payoffs: bool,
+}
+
+pub fn check(game: &Game, effort: Effort) -> Checked {
+    let mut checked =
+        Checked { problems: Vec::new(), warnings: Vec::new(), extent: Extent::default() };
+    let start = match game.start() {
+        Ok(start) => start,
+        Err(fault) => {
+            checked.problems.push(Problem {
+                diagnostic: *fault,
+                games: vec![Vec::new()],
+                in_payoffs: false,
+            });
+            return checked;
+        }
+    };
+    let mut checker = Checker {
+        game,
+        hashes: MoveHashes::new(game),
+        coverage: Coverage::new(game),
+        known: Vec::new(),
+        endless: false,
+        names: Vec::new(),
+        payoffs: vec![0.0; game.players()],
+    };
+    while checked.problems.len() < MOST_PROBLEMS && !checker.endless {
+        let found;
+        (found, checked.extent) = search(&mut checker, &start, effort);
+        let Some(Found { actions, finding: (fault, in_payoffs) }) = found else { break };
+        checker.known.push(place(&fault));
+        checked.problems.push(Problem {
+            diagnostic: *fault,
+            games: vec![texts(game, &start, &actions)],
+            in_payoffs,
+        });
+    }
+    // What lies beyond a fault is unknown, so nothing can be called unreachable.
+    if checked.problems.is_empty() {
+        checked.warnings = checker.coverage.warnings(checked.extent.complete);
+    }
+    if !checker.endless {
+        checked.problems.extend(hidden::search(game, effort));
+    }
+    checked
+}
+
+fn place(fault: &Diagnostic) -> Option<Span> {
+    fault.labels.first().map(|(span, _)| *span)
+}
+
+struct Checker<'a> {
+    game: &'a Game,
+    hashes: MoveHashes<'a>,
+    coverage: Coverage<'a>,
+    /// The places of the faults reported so far. Meeting one again is a dead end.
+    known: Vec<Option<Span>>,
+    /// Whether a limit has been passed. That takes long each time, so the search then stops.
+    endless: bool,
+    names: Vec<(u64, Move)>,
+    payoffs: Vec<f64>,
+}
+
+impl Checker<'_> {
+    fn look(&mut self, state: &[u64], legal: &mut Vec<Move>) -> Result<Next, Fault> {
+        match self.game.turn(state) {
+            Turn::Over => self.game.payoffs(state, &mut self.payoffs).map(|()| Next::Nothing),
+            Turn::Chance => self.game.urn(state).map(Next::Chance),
+            Turn::Player(_) => {
+                self.game.legal_moves(state, legal)?;
+                self.coverage.offer(state, legal);
+                self.distinct_names(state, legal).map(|()| Next::Moves)
+            }
+        }
+    }
+
+    fn distinct_names(&mut self, state: &[u64], legal: &[Move]) -> Result<(), Fault> {
+        self.hashes.sorted(state, legal, &mut self.names);
+        let Some(pair) = self.names.windows(2).find(|pair| pair[0].0 == pair[1].0) else {
+            return Ok(());
+        };
+        let [one, other] = [pair[0].1, pair[1].1]
+            .map(|chosen| super::words::edge_heading(self.game.graph(), chosen.edge()));
+        let message =
+            format!("two legal moves are both written `{}`", self.game.move_text(state, pair[0].1));
+        let error = fault(message, one).label(other, "so is this");
+        Err(Box::new(
+            error.help("give them different names, or conditions that exclude each other"),
+        ))
+    }
+
+    fn judge<T>(
+        &mut self,
+        result: Result<T, Fault>,
+        dead_end: T,
+        in_payoffs: bool,
+    ) -> Result<T, (Fault, bool)> {
+        match result {
+            Ok(value) => Ok(value),
+            Err(fault) if self.known.contains(&place(&fault)) => Ok(dead_end),
+            Err(fault) => {
+                self.endless |= fault.severity == Severity::Error(ErrorKind::Limit);
+                Err((fault, in_payoffs))
+            }
+        }
+    }
+}
+
+impl Subject for Checker<'_> {
+    type Finding = (Fault, bool);
+
+    fn game(&self) -> &Game {
+        self.game
+    }
+
+    fn is_spent(&self) -> bool {
+        self.endless
+    }
+
+    fn inspect(&mut self, state: &[u64], legal: &mut Vec<Move>) -> Result<Next, Self::Finding> {
+        self.coverage.reach(self.game.node(state));
+        let next = self.look(state, legal);
+        self.judge(next, Next::Nothing, self.game.turn(state) == Turn::Over)
+    }
+
+    fn step(
+        &mut self,
+        state: &[u64],
+        action: &Action,
+        next: &mut [u64],
+    ) -> Result<bool, Self::Finding> {
+        let stepped =
+            self.game.act(state, action, next).map(|()| self.coverage.step(state, action, next));
+        self.judge(stepped.map(|()| true), false, false)
+    }
+}

@@ -1,0 +1,53 @@
+//! Measures how counts, game length and each seat's results moved from one game to the other.
+
+use super::Both;
+use crate::diagnostic::Result;
+use crate::game::History;
+use crate::simulate::{self, Estimate, Plan, Tally, Watch};
+use crate::workbench::counts::{Counts, counts};
+use crate::workbench::search::Effort;
+
+const PILOT_GAMES: u64 = 10;
+const FEWEST_GAMES: u64 = 100;
+const MOST_GAMES: u64 = 100_000;
+
+pub struct Figures {
+    pub counts: Both<Counts>,
+    pub tallies: Both<Tally>,
+}
+
+/// Plays `games` random games of each, or as many as suit `effort`.
+pub fn figures(
+    starts: Both<&History>,
+    games: Option<u64>,
+    effort: Effort,
+    threads: usize,
+    watch: Watch,
+) -> Result<Figures> {
+    let play = |games: u64| -> Result<Both<Tally>> {
+        // The interval of a change takes the two samples to be independent, so their seeds differ.
+        let [a, b] = [(starts[0], effort.seed), (starts[1], !effort.seed)].map(|(start, seed)| {
+            simulate::run(start, &Plan { games, seed, threads, ..Plan::default() }, watch)
+        });
+        Ok([a?, b?])
+    };
+    let games = match games {
+        Some(games) => games,
+        None => {
+            let moves: f64 = play(PILOT_GAMES)?.iter().map(|tally| tally.moves().mean + 1.0).sum();
+            let affordable = (effort.moves_listed as f64 / 4.0 / moves) as u64;
+            let affordable = affordable.clamp(FEWEST_GAMES, MOST_GAMES);
+            affordable - affordable % 10u64.pow(affordable.ilog10())
+        }
+    };
+    let [a, b] = starts.map(|start| counts(start.clone(), effort.seed, 2 * effort.positions));
+    Ok(Figures { counts: [a?, b?], tallies: play(games)? })
+}
+
+/// How far the mean moved. The interval is Newcombe's (Statistics in Medicine 17, 1998), which
+/// adds the two margins on each side in quadrature.
+pub fn change([from, to]: Both<Estimate>) -> Estimate {
+    let mean = to.mean - from.mean;
+    let low = mean - (to.mean - to.low).hypot(from.high - from.mean);
+    Estimate { mean, low, high: mean + (to.high - to.mean).hypot(from.mean - from.low) }
+}

@@ -1,0 +1,75 @@
+//! Compares two games by what they do.
+
+mod blame;
+mod figures;
+mod pair;
+mod variables;
+
+pub use figures::{Figures, change, figures};
+use pair::Pair;
+pub use pair::{Aspect, Difference};
+
+use super::names::texts;
+use super::search::{Effort, Extent, Found, follow, search};
+use crate::diagnostic::Result;
+use crate::game::{Action, Game, History};
+use crate::source::Span;
+
+/// Something for each of the two games.
+pub type Both<T> = [T; 2];
+
+pub struct Comparison {
+    pub witness: Option<Witness>,
+    pub extent: Extent,
+    /// The variables that each game has and the other lacks.
+    pub unmatched: Both<Vec<String>>,
+}
+
+/// A game after which the two differ.
+pub struct Witness {
+    pub steps: Vec<String>,
+    /// Whether it is certain that no shorter game shows a difference.
+    pub is_shortest: bool,
+    /// At least one; the most telling comes first.
+    pub differences: Vec<Difference>,
+    /// The lines that are responsible.
+    pub places: Both<Vec<Span>>,
+}
+
+/// Plays `from`, a history of the first game, in both; and then searches onwards.
+pub fn compare(from: &History, other: &Game, effort: Effort) -> Result<Comparison> {
+    let games = [from.game, other];
+    let start = [from.first_state(), History::new(other)?.state()].concat();
+    let prefix: Vec<Action> = from.steps().map(|(_, action, _)| action.clone()).collect();
+    let mut pair = Pair::new(games);
+    let explore = |pair: &mut Pair| match follow(pair, start.clone(), &prefix) {
+        Err(found) => (Some(found), Extent::default()),
+        Ok(state) => {
+            let (found, mut extent) = search(pair, &state, effort);
+            extent.clear_below += prefix.len();
+            (
+                found.map(|found| Found {
+                    actions: [&prefix[..], &found.actions].concat(),
+                    ..found
+                }),
+                extent,
+            )
+        }
+    };
+    let (mut found, mut extent) = explore(&mut pair);
+    // Adding a variable to keep count of something is not yet a difference. But where things are
+    // hidden, it may tell a player more, which counts if nothing else does.
+    if found.is_none() && pair.heed_unmatched_variables() {
+        (found, extent) = explore(&mut pair);
+    }
+    let witness = found.map(|Found { actions, finding }| {
+        let steps = texts(from.game, from.first_state(), &actions);
+        Witness {
+            is_shortest: prefix.is_empty() && steps.len() <= extent.clear_below,
+            places: blame::places(games, &steps, &finding[0].aspect),
+            differences: finding,
+            steps,
+        }
+    });
+    Ok(Comparison { witness, extent, unmatched: pair.unmatched_variables() })
+}
