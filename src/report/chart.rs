@@ -1,0 +1,233 @@
+//! The page's two kinds of chart: rows of estimates, and columns.
+//!
+//! Places across a chart are percentages, so it fits any width while its text keeps its size.
+
+use std::fmt::Write as _;
+
+use crate::simulate::Estimate;
+
+/// The most columns in a chart; beyond that, neighbouring values share one.
+const MOST_COLUMNS: u64 = 48;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unit {
+    Amount,
+    /// A fraction, shown as a percentage.
+    Share,
+}
+
+pub struct Row {
+    /// Rows in a run of one group stand under its name.
+    pub group: String,
+    pub label: String,
+    pub colour: usize,
+    pub estimate: Estimate,
+    /// A value to compare with, marked by a dashed line.
+    pub even: Option<f64>,
+}
+
+/// A bar for each row, with a whisker across its interval.
+pub fn rows(title: &str, unit: Unit, rows: &[Row]) -> String {
+    let ends = rows.iter().flat_map(|Row { estimate, even, .. }| {
+        [estimate.low, estimate.mean, estimate.high, even.unwrap_or(0.0)]
+    });
+    let scale = Scale::around(ends);
+    let mut html = format!("<figure><figcaption>{}</figcaption><table>", escape(title));
+    let mut group = "";
+    for row in rows {
+        if row.group != group {
+            group = &row.group;
+            let _ = write!(html, "<tr class=group><th colspan=3>{}</th></tr>", escape(group));
+        }
+        let (label, figure) = (escape(&row.label), describe(row.estimate, unit));
+        let _ = write!(
+            html,
+            "\n<tr><th scope=row>{label}</th><td class=plot>{}</td><td>{figure}</td></tr>",
+            bar(row, &scale)
+        );
+    }
+    let ticks = scale.ticks().map(|tick| {
+        format!("<text x='{:.2}%' y='13'>{}</text>", scale.place(tick), scale.label(tick, unit))
+    });
+    let ticks: String = ticks.collect();
+    html + &format!(
+        "\n<tr class=axis aria-hidden=true><td></td><td class=plot><svg>{ticks}</svg></td><td></td>\
+        </tr></table></figure>\n"
+    )
+}
+
+fn bar(row: &Row, scale: &Scale) -> String {
+    let line = |class: &str, value: f64| {
+        let x = scale.place(value);
+        format!("<line class='{class}' x1='{x:.2}%' x2='{x:.2}%' y2='100%'/>")
+    };
+    let Estimate { mean, low, high } = row.estimate;
+    let [zero, end, left, right] = [0.0, mean, low, high].map(|value| scale.place(value));
+    let mut svg = format!("<svg class='seat{}' aria-hidden='true'>", row.colour % 8);
+    svg.extend(scale.ticks().map(|tick| line("rule", tick)));
+    let (start, width) = (zero.min(end), (end - zero).abs());
+    let _ = write!(svg, "<rect x='{start:.2}%' width='{width:.2}%' y='7' height='16' rx='2'/>");
+    svg.extend(row.even.map(|even| line("even", even)));
+    if low < high {
+        let _ =
+            write!(svg, "<line class='whisker' x1='{left:.2}%' x2='{right:.2}%' y1='15' y2='15'/>");
+    }
+    svg + "</svg>"
+}
+
+/// `52.3% <small>49.2 to 55.4</small>`
+pub fn describe(estimate: Estimate, unit: Unit) -> String {
+    let Estimate { mean, low, high } = estimate;
+    let (factor, sign) = if unit == Unit::Share { (100.0, "%") } else { (1.0, "") };
+    let margin = factor * estimate.margin();
+    if !margin.is_normal() {
+        return format!("<b>{}{sign}</b>", number(factor * mean));
+    }
+    let most = if unit == Unit::Share { 0.0 } else { 1.0 } - margin.log10().floor();
+    let decimals = most.clamp(1.0, 6.0) as usize;
+    let [mean, low, high] = [mean, low, high].map(|value| fixed(factor * value, decimals));
+    format!("<b>{mean}{sign}</b> <small>{low} to {high}</small>")
+}
+
+/// About three figures of a number that has no interval.
+fn number(value: f64) -> String {
+    let decimals = (2.0 - value.abs().log10().floor()).clamp(0.0, 6.0) as usize;
+    fixed(value, if value.fract() == 0.0 { 0 } else { decimals })
+}
+
+fn fixed(value: f64, decimals: usize) -> String {
+    let digits = format!("{:.decimals$}", value.abs());
+    let is_negative = value < 0.0 && digits.contains(|digit| !"0.".contains(digit));
+    if is_negative { format!("−{digits}") } else { digits }
+}
+
+/// One whole number's part of a chart of columns. A column's height is `height` of the sums of its
+/// points' amounts and weights.
+pub struct Point {
+    pub at: u64,
+    pub amount: f64,
+    pub weight: f64,
+}
+
+/// `points` come in rising order, and `across` says what their places count.
+pub fn columns(
+    title: &str,
+    across: &str,
+    unit: Unit,
+    points: &[Point],
+    height: impl Fn(f64, f64) -> f64,
+) -> String {
+    let (Some(first), Some(last)) = (points.first(), points.last()) else {
+        return String::new();
+    };
+    let span = (last.at - first.at) / MOST_COLUMNS + 1;
+    // An even span holds as many odd lengths as even ones, which games often favour unequally.
+    let span = if span > 1 { span.next_multiple_of(2) } else { 1 };
+    let count = (last.at - first.at) / span + 1;
+    let column_of = |point: &Point| (point.at - first.at) / span;
+    let heights: Vec<(u64, f64)> = points
+        .chunk_by(|a, b| column_of(a) == column_of(b))
+        .map(|shared| {
+            let total = |part: fn(&Point) -> f64| shared.iter().map(part).sum();
+            (column_of(&shared[0]), height(total(|one| one.amount), total(|one| one.weight)))
+        })
+        .collect();
+    let scale = Scale::around(heights.iter().map(|&(_, height)| height));
+    let mut svg = String::new();
+    for tick in scale.ticks() {
+        let (y, label) = (100.0 - scale.place(tick), scale.label(tick, unit));
+        let _ = write!(svg, "<line class='rule' x2='100%' y1='{y:.2}%' y2='{y:.2}%'/>");
+        let _ = write!(svg, "<text class='up' x='-6' y='{y:.2}%' dy='4'>{label}</text>");
+    }
+    let width = 100.0 / count as f64;
+    for (column, height) in heights {
+        let (from, tall) = (first.at + column * span, scale.place(height));
+        let upto = if span > 1 { format!(" to {}", from + span - 1) } else { String::new() };
+        let figure = if unit == Unit::Share { number(100.0 * height) + "%" } else { number(height) };
+        let thick = (0.84 * width).min(12.0);
+        let (x, y) = ((column as f64 + 0.5) * width - thick / 2.0, 100.0 - tall);
+        let _ = write!(
+            svg,
+            "\n<rect x='{x:.2}%' width='{thick:.2}%' y='{y:.2}%' height='{tall:.2}%'>\
+            <title>{across} {from}{upto}: {figure}</title></rect>"
+        );
+    }
+    let step = round_step((count * span) as f64 / 6.0).max(1.0) as u64;
+    for at in (first.at.next_multiple_of(step)..=last.at).step_by(step as usize) {
+        let x = 100.0 * ((at - first.at) as f64 + 0.5) / (count * span) as f64;
+        let _ = write!(svg, "<text x='{x:.2}%' y='100%' dy='16'>{at}</text>");
+    }
+    let title = escape(title);
+    format!(
+        "<figure><figcaption>{title}</figcaption><div class=columns>\
+        <svg class='seat0' role='img' aria-label='{title}'>{svg}\
+        <text x='50%' y='100%' dy='34'>{across}</text></svg></div></figure>\n"
+    )
+}
+
+/// An axis from `low` to `high` steps, which takes in zero.
+struct Scale {
+    step: f64,
+    low: i32,
+    high: i32,
+}
+
+impl Scale {
+    fn around(values: impl Iterator<Item = f64>) -> Self {
+        let finite = values.filter(|value| value.is_finite());
+        let (low, high) =
+            finite.fold((0.0, 0.0), |(low, high), value| (value.min(low), value.max(high)));
+        let step = if (high - low).is_normal() { round_step((high - low) / 3.0) } else { 1.0 };
+        let low = (low / step).floor() as i32;
+        // A share of exactly 100% must not spill into one more step through rounding.
+        Self { step, low, high: ((high / step - 1e-9).ceil() as i32).max(low + 1) }
+    }
+
+    fn ticks(&self) -> impl Iterator<Item = f64> {
+        (self.low..=self.high).map(|steps| f64::from(steps) * self.step)
+    }
+
+    /// How far along the axis a value lies, as a percentage.
+    fn place(&self, value: f64) -> f64 {
+        let steps = value / self.step - f64::from(self.low);
+        (100.0 * steps / f64::from(self.high - self.low)).clamp(0.0, 100.0)
+    }
+
+    fn label(&self, tick: f64, unit: Unit) -> String {
+        let (factor, sign) = if unit == Unit::Share { (100.0, "%") } else { (1.0, "") };
+        let decimals = (-((factor * self.step).log10() + 1e-9).floor()).clamp(0.0, 9.0) as usize;
+        fixed(factor * tick, if tick == 0.0 { 0 } else { decimals }) + sign
+    }
+}
+
+/// The least of 1, 2 and 5 times a power of ten that is at least `step`.
+fn round_step(step: f64) -> f64 {
+    // Read from text, because `powf` may round differently on another machine.
+    let text = format!("{step:e}");
+    let power = text.split_once('e').map_or("0", |(_, power)| power);
+    let steps = ["1", "2", "5", "10"].map(|digit| format!("{digit}e{power}").parse().unwrap_or(1.0));
+    steps.into_iter().find(|&round| round >= step).unwrap_or(step)
+}
+
+/// Makes text safe between tags and in an attribute.
+pub fn escape(text: &str) -> String {
+    let marks = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")];
+    marks.iter().fold(text.to_owned(), |text, (mark, entity)| text.replace(*mark, entity))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Scale, Unit};
+
+    fn labels(values: &[f64], unit: Unit) -> String {
+        let scale = Scale::around(values.iter().copied());
+        scale.ticks().map(|tick| scale.label(tick, unit)).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn an_axis_has_round_ticks_and_takes_in_zero() {
+        assert_eq!(labels(&[0.3, 1.0], Unit::Share), "0% 50% 100%");
+        assert_eq!(labels(&[-0.11, 0.12], Unit::Amount), "−0.2 −0.1 0 0.1 0.2");
+        assert_eq!(labels(&[0.0, f64::INFINITY], Unit::Amount), "0 1");
+    }
+}
