@@ -25,6 +25,7 @@ mod draw;
 mod jumex;
 
 mod workbench;
+mod report;
 
 mod files;
 

@@ -38,3 +38,5 @@ pub const THREADS: usize = 1024;
 pub const DRAWN_STEPS: usize = 20_000;
 /// Arrows in a drawing that is laid out as SVG.
 pub const SVG_ARROWS: usize = 400;
+/// Values that one `report --sweep` compares.
+pub const SWEEP_VALUES: usize = 100;

@@ -120,8 +120,12 @@ pub fn run(args: Args) -> Result<Status> {
             runs.push(play(game, plan, setting).map_err(|error| in_case(error, setting))?);
         }
     }
-    let made =
-        ShardFile { command: "report".to_owned(), shard: main.shard, context: json!(outline), runs };
+    let made = ShardFile {
+        command: "report".to_owned(),
+        shard: main.shard,
+        context: json!(outline),
+        runs,
+    };
     let text = if args.shard.is_some() { made.text() } else { present(&made, format)? };
     output::deliver(&text, file)?;
     if let Some(file) = file {
@@ -170,7 +174,11 @@ impl Args {
 fn play(game: &Game, plan: &Plan, setting: &Option<String>) -> Result<Run> {
     let start = History::new(game)?;
     let progress = Progress::new("games", Some(plan.games_to_play(game.players())));
-    let doing = format!("({}{})", setting.as_ref().map_or(String::new(), |one| format!("{one}, ")), plan.seats[0]);
+    let doing = format!(
+        "({}{})",
+        setting.as_ref().map_or(String::new(), |one| format!("{one}, ")),
+        plan.seats[0]
+    );
     let advance = |done| {
         progress.set(done);
         progress.set_message(doing.clone());
@@ -189,5 +197,7 @@ fn parse_skill(text: &str) -> Result<Ladder, String> {
     }
     let levels: Option<Vec<u32>> = text.split(',').map(|level| level.trim().parse().ok()).collect();
     let rising = levels.filter(|levels| levels[0] > 0 && levels.is_sorted_by(|a, b| a < b));
-    rising.map(Ladder).ok_or("write rising numbers of simulations, as in `10,100,1000`, or `none`".into())
+    rising
+        .map(Ladder)
+        .ok_or("write rising numbers of simulations, as in `10,100,1000`, or `none`".into())
 }

@@ -143,7 +143,8 @@ pub fn columns(
     for (column, height) in heights {
         let (from, tall) = (first.at + column * span, scale.place(height));
         let upto = if span > 1 { format!(" to {}", from + span - 1) } else { String::new() };
-        let figure = if unit == Unit::Share { number(100.0 * height) + "%" } else { number(height) };
+        let figure =
+            if unit == Unit::Share { number(100.0 * height) + "%" } else { number(height) };
         let thick = (0.84 * width).min(12.0);
         let (x, y) = ((column as f64 + 0.5) * width - thick / 2.0, 100.0 - tall);
         let _ = write!(
@@ -205,7 +206,8 @@ fn round_step(step: f64) -> f64 {
     // Read from text, because `powf` may round differently on another machine.
     let text = format!("{step:e}");
     let power = text.split_once('e').map_or("0", |(_, power)| power);
-    let steps = ["1", "2", "5", "10"].map(|digit| format!("{digit}e{power}").parse().unwrap_or(1.0));
+    let steps =
+        ["1", "2", "5", "10"].map(|digit| format!("{digit}e{power}").parse().unwrap_or(1.0));
     steps.into_iter().find(|&round| round >= step).unwrap_or(step)
 }
 

@@ -112,7 +112,11 @@ fn seats(cases: &[(String, &Case)]) -> String {
             let named = case.table.players.iter().zip(seats).enumerate();
             named.map(move |(colour, (name, seat))| Row {
                 group: group.clone(),
-                label: if name.parse::<i64>().is_ok() { format!("player {name}") } else { name.clone() },
+                label: if name.parse::<i64>().is_ok() {
+                    format!("player {name}")
+                } else {
+                    name.clone()
+                },
                 colour,
                 estimate: figure(&seat),
                 even,

@@ -10,3 +10,4 @@ mod house_rules;
 mod manual;
 mod published;
 mod syntax_errors;
+mod report;

@@ -11,3 +11,8 @@ fn the_tutorial_works_word_for_word() {
 fn the_examples_of_variants_work() {
     assert_eq!(follow("docs/variants.md"), 4);
 }
+
+#[test]
+fn the_examples_of_reports_work() {
+    assert_eq!(follow("docs/report.md"), 6);
+}
