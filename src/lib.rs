@@ -3,6 +3,7 @@
 mod diagnostic;
 mod limits;
 mod source;
+mod style;
 
 mod syntax;
 
@@ -22,6 +23,7 @@ mod solve;
 mod simulate;
 
 mod draw;
+mod play;
 mod jumex;
 
 mod workbench;

@@ -96,6 +96,10 @@ pub struct PositionOptions {
 }
 
 impl PositionOptions {
+    pub fn new(after: Option<String>, seed: u64) -> Self {
+        Self { after, seed: SeedOption { seed } }
+    }
+
     pub fn seed(&self) -> u64 {
         self.seed.seed
     }

@@ -2,21 +2,20 @@
 //!
 //! Text may carry styles freely: they are dropped unless it goes to a terminal that wants them.
 
-use std::fmt::{self, Display, Write as _};
+use std::fmt::{self, Write as _};
 use std::io::{self, Write as _};
 use std::path::Path;
 
 use anstream::adapter::strip_str;
 use anstream::{AutoStream, ColorChoice};
-use anstyle::{AnsiColor, Style};
 use clap::builder::{StyledStr, Styles};
 use serde_json::{Map, Value};
-use unicode_width::UnicodeWidthStr;
 
 use super::Status;
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::files;
 use crate::source::Sources;
+pub use crate::style::{BAD, BOLD, DIM, GOOD, NAME, columns, styled};
 
 /// Like `println!`, but a closed pipe ends the process quietly.
 macro_rules! say {
@@ -31,12 +30,6 @@ macro_rules! note {
 
 /// The `format` key of all JSON output. It changes only if a key is removed or changes meaning.
 pub const JSON_FORMAT: u32 = 1;
-
-pub const BOLD: Style = Style::new().bold();
-pub const DIM: Style = Style::new().dimmed();
-pub const GOOD: Style = AnsiColor::Green.on_default();
-pub const BAD: Style = AnsiColor::Red.on_default();
-pub const NAME: Style = AnsiColor::Cyan.on_default();
 
 pub const HELP_STYLES: Styles =
     Styles::styled().header(GOOD.bold()).usage(GOOD.bold()).literal(NAME.bold()).placeholder(NAME);
@@ -106,10 +99,6 @@ fn colours_aside() -> bool {
     AutoStream::choice(&io::stderr()) != ColorChoice::Never
 }
 
-pub fn styled(style: Style, text: impl Display) -> String {
-    format!("{style}{text}{style:#}")
-}
-
 /// A word as it must be typed in a shell.
 pub fn shell_word(word: &str) -> String {
     let is_plain = |letter: char| letter.is_alphanumeric() || "-_./=,:+@".contains(letter);
@@ -118,21 +107,6 @@ pub fn shell_word(word: &str) -> String {
     } else {
         format!("'{}'", word.replace('\'', r"'\''"))
     }
-}
-
-/// Lines up rows of cells, with the first `on_left` columns to the left and the rest to the right.
-pub fn columns(rows: &[Vec<String>], on_left: usize) -> String {
-    let width = |cell: &String| strip_str(cell).to_string().width();
-    let widest = |column| rows.iter().filter_map(|row| row.get(column)).map(width).max();
-    let widths: Vec<usize> = (0..).map_while(widest).collect();
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().enumerate().map(|(column, cell)| {
-            let gap = " ".repeat(widths[column] - width(cell));
-            if column < on_left { format!("{cell}{gap}") } else { format!("{gap}{cell}") }
-        });
-        format!("{}\n", cells.collect::<Vec<_>>().join("   ").trim_end())
-    };
-    rows.iter().map(line).collect()
 }
 
 /// The end of a command's `--help`: for each example, what it does and the words after

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Status;
-use super::options::{GameOptions, JsonOption, PositionOptions, ThreadsOption};
+use super::options::{GameOptions, JsonOption, MemoryOption, PositionOptions, ThreadsOption};
 use super::output::{self, BOLD, DIM, styled};
 use super::progress::{Progress, interrupt_flag};
 use crate::diagnostic::{Diagnostic, Result};
@@ -46,6 +46,8 @@ pub struct Args {
     #[command(flatten)]
     threads: ThreadsOption,
     #[command(flatten)]
+    memory: MemoryOption,
+    #[command(flatten)]
     json: JsonOption,
 }
 
@@ -62,10 +64,16 @@ pub fn run(args: Args) -> Result<Status> {
     let seats: Vec<Seat> = args.seats.iter().map(|text| text.parse()).collect::<Result<_>>()?;
     let game = args.game.game()?;
     let start = args.position.history(&game)?;
+    let mut seats = simulate::fill_seats(&game, &seats)?;
+    let bots: Vec<_> = seats.iter_mut().filter_map(Seat::bot_options).collect();
+    if let Some(memory) = args.memory.memory {
+        let at_once = bots.len() * args.threads.count();
+        bots.into_iter().for_each(|options| options.memory = memory / at_once);
+    }
     let plan = Plan {
         games: args.games,
         seed: args.position.seed(),
-        seats: simulate::fill_seats(&game, &seats)?,
+        seats,
         rotate: args.rotate,
         shard: args.shard.unwrap_or(Shard::WHOLE),
         threads: args.threads.count(),
@@ -113,6 +121,9 @@ pub fn present_merged(whole: &ShardFile, as_json: bool) -> Result<String> {
 }
 
 fn present(context: &Context, tally: &Tally, as_json: bool) -> String {
+    if tally.guesses > 0 {
+        note!("At {} decisions, a bot found no world that agrees with all that it saw, and guessed.", tally.guesses);
+    }
     if as_json { output::json_text(figures(context, tally)) } else { table(context, tally) }
 }
 
@@ -134,6 +145,7 @@ fn figures(context: &Context, tally: &Tally) -> Value {
         "games": tally.games(),
         "seed": context.seed,
         "rotate": tally.rotates(),
+        "guesses": tally.guesses,
         "mean_moves": tally.moves().mean, "mean_moves_interval": interval(tally.moves()),
         "ties": tally.ties().mean, "ties_interval": interval(tally.ties()),
         "players": list(&context.players, tally.seats()),

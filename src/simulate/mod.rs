@@ -21,7 +21,7 @@ use std::thread;
 pub use detail::{Detail, Fired};
 pub use estimate::Estimate;
 pub use player::{Decision, Observation, Player, View};
-pub use seat::{Seat, fill_seats};
+pub use seat::{Seat, Sitter, fill_seats};
 pub use shard::{Run, Shard, ShardFile};
 pub use tally::{Standing, Tally};
 
@@ -103,19 +103,22 @@ pub fn run_until_stopped(start: &History, plan: &Plan, watch: Watch) -> Result<T
     let (rounds, all_random) = (plan.rounds(game.players()), seats.iter().all(Seat::is_random));
     let count = rounds.end - rounds.start;
     let threads = (plan.threads as u64).min(count).max(1);
+    let never = AtomicBool::new(false);
+    let stop = watch.stop.unwrap_or(&never);
     let queue = Queue {
         next: rounds.start.into(),
         end: rounds.end.into(),
         batch: if all_random { (count / (threads * 256)).clamp(1, 4096) } else { 1 },
         games_in_round: plan.games_in_round(game.players()),
         done: 0.into(),
-        watch,
+        progress: watch.progress,
+        stop,
     };
     let work = || {
         if all_random && !plan.rotate && !plan.detail {
             queue.serve(bulk::Bulk::new(start, plan.seed, empty.clone()))
         } else {
-            queue.serve(table::Table::new(start, &seats, plan.seed, empty.clone()))
+            queue.serve(table::Table::new(start, &seats, plan.seed, stop, empty.clone()))
         }
     };
     let mut parts = thread::scope(|scope| {
@@ -156,16 +159,15 @@ struct Queue<'a> {
     batch: u64,
     games_in_round: u64,
     done: AtomicU64,
-    watch: Watch<'a>,
+    progress: Option<&'a (dyn Fn(u64) + Sync)>,
+    stop: &'a AtomicBool,
 }
 
 impl Queue<'_> {
     fn serve(&self, mut worker: impl Worker) -> Result<Tally, (u64, Error)> {
-        let never = AtomicBool::new(false);
-        let stop = self.watch.stop.unwrap_or(&never);
         while let Some(batch) = self.take() {
             for round in batch.clone() {
-                if stop.load(Relaxed) {
+                if self.stop.load(Relaxed) {
                     return Ok(worker.into_tally());
                 }
                 if let Err(error) = worker.play(round) {
@@ -175,7 +177,7 @@ impl Queue<'_> {
             }
             let games = (batch.end - batch.start) * self.games_in_round;
             let done = self.done.fetch_add(games, Relaxed) + games;
-            self.watch.progress.inspect(|progress| progress(done));
+            self.progress.inspect(|progress| progress(done));
         }
         Ok(worker.into_tally())
     }

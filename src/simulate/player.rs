@@ -44,7 +44,6 @@ impl Observation<'_> {
 /// A turn on which a player must choose.
 pub struct Decision<'a> {
     pub(super) view: View<'a>,
-    /// Sorted, since each back end lists moves in its own order.
     pub(super) legal: &'a [Move],
 }
 
@@ -69,7 +68,7 @@ pub struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    pub(crate) fn new(game: &'a Game, seat: usize, state: &'a [u64]) -> Self {
+    pub(super) fn new(game: &'a Game, seat: usize, state: &'a [u64]) -> Self {
         Self { game, seat, state }
     }
 

@@ -4,9 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::{Decision, Player};
+use super::{Decision, Observation, Player, View};
+use crate::bot::{self, Bot};
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::game::{Game, Rng};
+use crate::game::{Action, Game, History, Move, Rng};
 
 /// Who plays a seat. It parses from the text that `--seat` takes: `random`, `mcts:sims=2000`.
 #[derive(Clone)]
@@ -15,6 +16,7 @@ pub struct Seat(Kind);
 #[derive(Clone)]
 enum Kind {
     Random,
+    Mcts(bot::Options),
     Own(String, Arc<dyn Fn(u64) -> Box<dyn Player> + Send + Sync>),
 }
 
@@ -36,17 +38,18 @@ impl Seat {
         matches!(self.0, Kind::Random)
     }
 
+    pub(crate) fn bot_options(&mut self) -> Option<&mut bot::Options> {
+        if let Kind::Mcts(options) = &mut self.0 { Some(options) } else { None }
+    }
+
     /// A player who has seen nothing yet.
-    pub(super) fn player<'a>(
-        &self,
-        _game: &'a Game,
-        _seat: usize,
-        seed: u64,
-    ) -> Box<dyn Player + 'a> {
-        match &self.0 {
-            Kind::Random => Box::new(Random(Rng::new(seed, 0))),
-            Kind::Own(_, make) => make(seed),
-        }
+    pub(crate) fn sitter<'a>(&self, game: &'a Game, seat: usize, seed: u64) -> Sitter<'a> {
+        let mind = match &self.0 {
+            Kind::Random => Mind::Random(Rng::new(seed, 0)),
+            Kind::Mcts(options) => Mind::Bot(Box::new(Bot::new(game, seat, options, seed))),
+            Kind::Own(_, make) => Mind::Own(make(seed)),
+        };
+        Sitter { game, seat, mind }
     }
 }
 
@@ -58,6 +61,7 @@ impl FromStr for Seat {
         match kind.trim() {
             "random" if options.is_empty() => Ok(Self::random()),
             "random" => Err(Diagnostic::error("`random` takes no options").into()),
+            "mcts" => Ok(Self(Kind::Mcts(bot::Options::parse(options)?))),
             "human" => {
                 let error = Diagnostic::error("a `human` cannot sit through a simulation");
                 Err(error.help("use `houserules play`").into())
@@ -74,6 +78,7 @@ impl fmt::Display for Seat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
             Kind::Random => f.write_str("random"),
+            Kind::Mcts(options) => write!(f, "mcts:{options}"),
             Kind::Own(name, _) => f.write_str(name),
         }
     }
@@ -102,10 +107,50 @@ pub fn fill_seats<T: Clone>(game: &Game, given: &[T]) -> Result<Vec<T>> {
     }
 }
 
-struct Random(Rng);
+/// The player in one seat of one game. Every state passes through here, and stops here.
+pub struct Sitter<'a> {
+    game: &'a Game,
+    seat: usize,
+    mind: Mind<'a>,
+}
 
-impl Player for Random {
-    fn choose(&mut self, decision: &Decision) -> Result<usize> {
-        Ok(self.0.below(decision.legal.len()))
+enum Mind<'a> {
+    Random(Rng),
+    Bot(Box<Bot<'a>>),
+    Own(Box<dyn Player>),
+}
+
+impl Sitter<'_> {
+    pub fn observe(&mut self, (before, action, after): (&[u64], &Action, &[u64])) {
+        let Self { game, seat, .. } = *self;
+        match &mut self.mind {
+            Mind::Random(_) => {}
+            Mind::Bot(bot) => bot.observe(&bot::Observation::of(game, seat, before, action, after)),
+            Mind::Own(player) => player.observe(&Observation { before, action, after: View::new(game, seat, after) }),
+        }
+    }
+
+    /// Picks a move where `history` stands, and leaves the legal ones in `legal`.
+    pub fn choose(&mut self, history: &History, legal: &mut Vec<Move>) -> Result<Move> {
+        legal.clear();
+        self.game.legal_moves(history.state(), legal).map_err(|fault| history.error(fault))?;
+        // Each back end lists moves in its own order.
+        legal.sort_unstable();
+        let place = match &mut self.mind {
+            Mind::Random(rng) => rng.below(legal.len()),
+            Mind::Bot(bot) => return bot.choose(legal),
+            Mind::Own(player) => {
+                player.choose(&Decision { view: View::new(self.game, self.seat, history.state()), legal })?
+            }
+        };
+        legal.get(place).copied().ok_or_else(|| {
+            let message = format!("the player in seat {} chose move {place} of a list of {}", self.seat, legal.len());
+            history.error(Box::new(Diagnostic::error(message)))
+        })
+    }
+
+    /// The decisions at which a bot found no world that agrees with all that it saw.
+    pub fn guesses(&self) -> u64 {
+        if let Mind::Bot(bot) = &self.mind { bot.guesses() } else { 0 }
     }
 }

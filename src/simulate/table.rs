@@ -1,10 +1,12 @@
 //! Games played one step at a time, with each seat told what it sees and asked what it does.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use super::detail::Notes;
 use super::estimate::Sums;
 use super::tally::entrant_in;
-use super::{Decision, Observation, Player, Seat, Tally, View, Worker};
-use crate::diagnostic::{Diagnostic, Result};
+use super::{Seat, Sitter, Tally, Worker};
+use crate::diagnostic::Result;
 use crate::game::{Action, History, Rng, Turn};
 
 pub(super) struct Table<'a> {
@@ -13,50 +15,42 @@ pub(super) struct Table<'a> {
     opening: usize,
     entrants: &'a [Seat],
     seed: u64,
+    stop: &'a AtomicBool,
     notes: Option<Notes>,
     tally: Tally,
 }
 
 impl<'a> Table<'a> {
-    pub(super) fn new(start: &History<'a>, entrants: &'a [Seat], seed: u64, tally: Tally) -> Self {
+    pub(super) fn new(start: &History<'a>, entrants: &'a [Seat], seed: u64, stop: &'a AtomicBool, tally: Tally) -> Self {
         let notes = tally.detail().map(|_| Notes::new(start.game.graph()));
-        Self { history: start.clone(), opening: start.steps().len(), entrants, seed, notes, tally }
+        Self { history: start.clone(), opening: start.steps().len(), entrants, seed, stop, notes, tally }
     }
 
-    /// Plays to the end, and gives the number of moves.
-    fn play_game(&mut self, players: &mut [Box<dyn Player + '_>], mut chance: Rng) -> Result<u64> {
+    /// Plays to the end and gives the number of moves, unless it is stopped.
+    fn play_game(&mut self, sitters: &mut [Sitter], mut chance: Rng) -> Result<Option<u64>> {
         let Self { history, notes, .. } = self;
         let game = history.game;
         history.truncate(self.opening);
-        history.steps().for_each(|step| show(history, step, players));
+        history.steps().for_each(|step| tell(sitters, step));
         let (mut legal, mut moves) = (Vec::new(), 0);
-        loop {
-            let (state, located) = (history.state(), |fault| history.error(fault));
+        while !self.stop.load(Ordering::Relaxed) {
             let action = match history.turn() {
-                Turn::Over => return Ok(moves),
+                Turn::Over => return Ok(Some(moves)),
                 Turn::Chance => {
-                    Action::Chance(game.urn(state).map_err(located)?.sample(&mut chance))
+                    let urn = game.urn(history.state()).map_err(|fault| history.error(fault))?;
+                    Action::Chance(urn.sample(&mut chance))
                 }
                 Turn::Player(seat) => {
-                    legal.clear();
-                    game.legal_moves(state, &mut legal).map_err(located)?;
-                    legal.sort_unstable();
-                    let decision = Decision { view: View::new(game, seat, state), legal: &legal };
-                    let place = players[seat].choose(&decision)?;
-                    let Some(&chosen) = legal.get(place) else {
-                        return Err(located(Box::new(Diagnostic::error(format!(
-                            "the player in seat {seat} chose move {place} of a list of {}",
-                            legal.len()
-                        )))));
-                    };
-                    notes.iter_mut().for_each(|notes| notes.turn(game, state, legal.len(), chosen));
+                    let chosen = sitters[seat].choose(history, &mut legal)?;
+                    notes.iter_mut().for_each(|notes| notes.turn(game, history.state(), legal.len(), chosen));
                     moves += 1;
                     Action::Move(chosen)
                 }
             };
             history.push(action)?;
-            history.steps().next_back().into_iter().for_each(|step| show(history, step, players));
+            history.steps().next_back().into_iter().for_each(|step| tell(sitters, step));
         }
+        Ok(None)
     }
 }
 
@@ -70,11 +64,11 @@ impl Worker for Table<'_> {
         let mut moves = 0;
         for (shift, payoffs) in payoffs.chunks_mut(seats).enumerate() {
             let entrant = |seat| &self.entrants[entrant_in(seat, shift, seats)];
-            let mut players: Vec<_> =
-                (0..seats).map(|seat| entrant(seat).player(game, seat, seeds.word())).collect();
-            moves += u128::from(self.play_game(&mut players, chance.clone())?);
-            game.payoffs(self.history.state(), payoffs)
-                .map_err(|fault| self.history.error(fault))?;
+            let mut sitters: Vec<_> = (0..seats).map(|seat| entrant(seat).sitter(game, seat, seeds.word())).collect();
+            let Some(length) = self.play_game(&mut sitters, chance.clone())? else { return Ok(()) };
+            moves += u128::from(length);
+            game.payoffs(self.history.state(), payoffs).map_err(|fault| self.history.error(fault))?;
+            self.tally.guesses += sitters.iter().map(Sitter::guesses).sum::<u64>();
             if let Some((notes, detail)) = self.notes.as_mut().zip(self.tally.detail_mut()) {
                 notes.file(detail);
             }
@@ -89,16 +83,6 @@ impl Worker for Table<'_> {
     }
 }
 
-fn show(
-    history: &History,
-    (before, action, after): (&[u64], &Action, &[u64]),
-    players: &mut [Box<dyn Player + '_>],
-) {
-    for (seat, player) in players.iter_mut().enumerate() {
-        player.observe(&Observation {
-            before,
-            action,
-            after: View::new(history.game, seat, after),
-        });
-    }
+fn tell(sitters: &mut [Sitter], step: (&[u64], &Action, &[u64])) {
+    sitters.iter_mut().for_each(|sitter| sitter.observe(step));
 }

@@ -16,6 +16,8 @@ pub struct Tally {
     seats: Vec<Results>,
     /// Empty unless the seats rotate.
     entrants: Vec<Results>,
+    /// The decisions at which a bot found no world that agrees with all that it saw.
+    pub(crate) guesses: u64,
     detail: Option<Detail>,
 }
 
@@ -81,6 +83,7 @@ impl Tally {
             ties: Sums::default(),
             entrants: if rotate { results.clone() } else { Vec::new() },
             seats: results,
+            guesses: 0,
             detail,
         }
     }
@@ -132,6 +135,7 @@ impl Tally {
 
     pub(super) fn add(&mut self, other: &Tally) {
         self.rounds = self.rounds.saturating_add(other.rounds);
+        self.guesses = self.guesses.saturating_add(other.guesses);
         self.moves.add(&other.moves);
         self.ties.add(&other.ties);
         let theirs = other.seats.iter().chain(&other.entrants);

@@ -1,0 +1,132 @@
+//! Reads what a player types: with editing and completion at a terminal, and plainly from a pipe.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, IsTerminal, Write};
+
+use anstream::adapter::strip_str;
+use rustyline::completion::Completer;
+use rustyline::error::ReadlineError;
+use rustyline::highlight::Highlighter;
+use rustyline::hint::Hinter;
+use rustyline::history::DefaultHistory;
+use rustyline::validate::Validator;
+use rustyline::{CompletionType, Config, Context, Editor, Helper};
+
+use crate::cli::output;
+use crate::diagnostic::Result;
+use crate::files;
+
+pub enum Console {
+    Terminal(Box<Editor<Words, DefaultHistory>>),
+    /// The lines that have been read ahead.
+    Pipe(VecDeque<String>),
+}
+
+pub enum Typed {
+    Line(String),
+    /// Ctrl-C or Ctrl-D, at a terminal.
+    Leave,
+    /// There will be no more input.
+    End,
+}
+
+/// What Tab can complete.
+#[derive(Default)]
+pub struct Words {
+    pub moves: Vec<String>,
+    pub commands: Vec<&'static str>,
+}
+
+impl Console {
+    pub fn open() -> Self {
+        let config = Config::builder().completion_type(CompletionType::List).auto_add_history(true);
+        let at_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
+        match at_terminal.then(|| Editor::with_config(config.build())) {
+            Some(Ok(editor)) => Self::Terminal(Box::new(editor)),
+            _ => Self::Pipe(VecDeque::new()),
+        }
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        matches!(self, Self::Terminal(_))
+    }
+
+    /// The columns that a line may take.
+    pub fn room(&mut self) -> usize {
+        match self {
+            Self::Terminal(editor) => editor.dimensions().map_or(80, |size| usize::from(size.0).clamp(30, 120)) - 1,
+            Self::Pipe(_) => 79,
+        }
+    }
+
+    pub fn ask(&mut self, prompt: &str, words: Words) -> Result<Typed> {
+        let editor = match self {
+            Self::Terminal(editor) => editor,
+            Self::Pipe(lines) => {
+                let line = piped_line(lines)?;
+                line.iter().for_each(|line| say!("{prompt}{line}"));
+                return Ok(line.map_or(Typed::End, Typed::Line));
+            }
+        };
+        editor.set_helper(Some(words));
+        let plain = strip_str(prompt).to_string();
+        Ok(match editor.readline(&(&*plain, if output::colours() { prompt } else { &plain })) {
+            Ok(line) => Typed::Line(line),
+            Err(ReadlineError::Interrupted | ReadlineError::Eof) => Typed::Leave,
+            Err(_) => Typed::End,
+        })
+    }
+
+    /// Wipes the screen, what has scrolled off it, and the lines that the up arrow would recall.
+    pub fn forget(&mut self) {
+        if let Self::Terminal(editor) = self {
+            // These are not colours, so they go round the filter that `NO_COLOR` turns on.
+            let _ = editor.clear_history();
+            let _ = editor.clear_screen();
+            let _ = io::stdout().write_all(b"\x1b[2J\x1b[3J").and_then(|()| io::stdout().flush());
+        }
+    }
+}
+
+/// One line at a time, since another program may be waiting for each reply.
+fn piped_line(lines: &mut VecDeque<String>) -> Result<Option<String>> {
+    if lines.is_empty() {
+        let (mut input, mut bytes) = (io::stdin().lock(), Vec::new());
+        let failed = |error| files::cannot("read", "standard input", &error);
+        let is_wide = input.fill_buf().map_err(failed)?.iter().take(4).any(|&byte| byte == 0 || byte == 0xff);
+        let text = if is_wide {
+            drop(input);
+            files::read_standard_input()?
+        } else {
+            let mut line = io::Read::take(input, crate::limits::FILE_BYTES as u64);
+            line.read_until(b'\n', &mut bytes).map_err(failed)?;
+            files::decode(&bytes)?
+        };
+        lines.extend(text.lines().map(str::to_owned));
+    }
+    Ok(lines.pop_front())
+}
+
+impl Completer for Words {
+    type Candidate = String;
+
+    fn complete(&self, line: &str, at: usize, _: &Context) -> rustyline::Result<(usize, Vec<String>)> {
+        let typed = line[..at].strip_prefix("why ").unwrap_or(&line[..at]).trim_start();
+        let squeeze = |text: &str| text.replace(' ', "").to_lowercase();
+        let commands = self.commands.iter().copied().filter(|_| !typed.is_empty());
+        let all = || self.moves.iter().map(String::as_str).chain(commands.clone());
+        let mut found: Vec<&str> = all().filter(|text| squeeze(text).starts_with(&squeeze(typed))).collect();
+        if found.is_empty() {
+            found.extend(self.moves.iter().map(String::as_str).filter(|text| squeeze(text).contains(&squeeze(typed))));
+        }
+        Ok((at - typed.len(), found.into_iter().map(str::to_owned).collect()))
+    }
+}
+
+impl Hinter for Words {
+    type Hint = String;
+}
+
+impl Highlighter for Words {}
+impl Validator for Words {}
+impl Helper for Words {}

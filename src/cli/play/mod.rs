@@ -1,0 +1,96 @@
+//! `play`: seats people and bots at a game, new or resumed.
+
+mod commands;
+mod console;
+mod sitting;
+
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use super::options::{BackendOption, ChangeOptions, GameOptions, PositionOptions, ThreadsOption};
+use super::{Status, output};
+use crate::diagnostic::Result;
+use crate::files;
+use crate::game::History;
+use crate::play::{Occupant, Record, Session};
+use crate::simulate::fill_seats;
+use console::Console;
+use sitting::Sitting;
+
+/// How the bot plays unless `--seat` says otherwise: it keeps nobody waiting, whatever the game.
+const USUAL_BOT: &str = "mcts:sims=100000,time=700ms";
+
+/// Play at the terminal, against the bot or other people
+#[derive(clap::Args)]
+#[command(after_help = output::examples(&[
+    ("You move first, against the bot", "play connect-four"),
+    ("You move second, against a weaker bot", "play hex -p size=7 --seat mcts:sims=200 --seat human"),
+    ("Two people at one keyboard", "play mexican-train -p seats=2 --seat human"),
+    ("Go on with a saved game", "play --resume chess.game"),
+]))]
+pub struct Args {
+    /// A rule file, or the name of a built-in game
+    #[arg(value_name = "GAME", value_hint = clap::ValueHint::FilePath, required_unless_present = "resume")]
+    game: Option<String>,
+    #[command(flatten)]
+    changes: ChangeOptions,
+    /// Who plays: human, random, or mcts with options, as in mcts:sims=2000. Give one for each
+    /// seat, or one for all [default: you first, and the bot in the other seats]
+    #[arg(long = "seat", value_name = "SPEC")]
+    seats: Vec<String>,
+    /// Go on with a game that `save` wrote
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["after", "seed"])]
+    resume: Option<PathBuf>,
+    /// Start after these moves and chance outcomes; @FILE reads them
+    #[arg(long, value_name = "MOVES")]
+    after: Option<String>,
+    /// Fix the deals and the dice [default: a fresh seed for a new game at a terminal, or else 0]
+    #[arg(long, value_name = "NUMBER")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    threads: ThreadsOption,
+    #[command(flatten)]
+    backend: BackendOption,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let console = Console::open();
+    let record = record(&args, console.is_terminal())?;
+    let changes = ChangeOptions { parameters: record.parameters.clone(), with: record.with.clone() };
+    let game = GameOptions { game: record.game.clone(), changes, backend: args.backend }.game()?;
+    let mut history = History::new(&game)?;
+    record.replay(&mut history)?;
+    let history = PositionOptions::new(args.after, record.seed).play(history)?;
+
+    let usual = (0..game.players()).map(|seat| if seat == 0 { "human" } else { USUAL_BOT }.to_owned());
+    let seats = if record.seats.is_empty() { usual.collect() } else { fill_seats(&game, &record.seats)? };
+    let occupants = seats.iter().map(|seat| seat.parse()).collect::<Result<Vec<Occupant>>>()?;
+    let session = Session::new(history, occupants, record.seed)?;
+    Sitting::new(session, console, record, args.resume, args.threads.count()).run()
+}
+
+/// The saved game or an empty one, with whatever the command line adds or changes.
+fn record(args: &Args, at_terminal: bool) -> Result<Record> {
+    let mut record = Record::default();
+    if let Some(file) = &args.resume {
+        record = Record::parse(&file.display().to_string(), &files::read_text(file)?)?;
+        for name in [&mut record.game].into_iter().chain(&mut record.with) {
+            *name = files::name_as_seen_from_here(name, file);
+        }
+    } else if let Some(seed) = args.seed {
+        record.seed = seed;
+    } else if at_terminal && args.after.is_none() {
+        // Nobody wants the same cards every time.
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        record.seed = now.as_micros() as u64 % 1_000_000;
+    }
+    record.game = args.game.clone().unwrap_or(record.game);
+    record.with.extend_from_slice(&args.changes.with);
+    let is_changed = |name: &String| args.changes.parameters.iter().any(|(new, _)| new == name);
+    record.parameters.retain(|(name, _)| !is_changed(name));
+    record.parameters.extend_from_slice(&args.changes.parameters);
+    if !args.seats.is_empty() {
+        record.seats.clone_from(&args.seats);
+    }
+    Ok(record)
+}

@@ -1,0 +1,246 @@
+//! The conversation of one game: show the position, hear a move, and let the bots answer.
+
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+
+use super::commands::COMMANDS;
+use super::console::{Console, Typed, Words};
+use crate::cli::illegal::illegal_move;
+use crate::cli::progress::interrupt_flag;
+use crate::cli::{Status, output};
+use crate::diagnostic::Result;
+use crate::game::Turn;
+use crate::play::{Menu, Occupant, Reading, Record, Session, Viewer, player_name};
+use crate::style::{BOLD, DIM, flow, harmless, rounded, styled};
+
+/// A longer list of moves would push the board off the screen.
+const MOST_LISTED_LINES: usize = 9;
+
+pub struct Sitting<'a> {
+    pub(super) session: Session<'a>,
+    pub(super) console: Console,
+    pub(super) record: Record,
+    /// The file that the game was last saved to or read from, and the steps in it.
+    pub(super) file: Option<PathBuf>,
+    pub(super) saved: Vec<String>,
+    pub(super) viewer: Viewer,
+    pub(super) threads: usize,
+}
+
+/// What follows something that a person typed.
+#[derive(PartialEq, Eq)]
+pub(super) enum Next {
+    AskAgain,
+    /// The position has changed.
+    GoOn,
+    Quit,
+}
+
+impl<'a> Sitting<'a> {
+    pub fn new(session: Session<'a>, console: Console, record: Record, file: Option<PathBuf>, threads: usize) -> Self {
+        // Until someone takes the keyboard, nobody's secrets may show.
+        let viewer = session.humans().next().map_or(Viewer::Onlooker, Viewer::Seat);
+        Self { saved: session.history.texts(), session, console, record, file, viewer, threads }
+    }
+
+    pub fn run(mut self) -> Result<Status> {
+        self.welcome();
+        let mut at_keyboard = (!self.session.keeps_secrets()).then_some(self.viewer);
+        loop {
+            if let Some(viewer) = at_keyboard {
+                self.tell_news(viewer);
+            }
+            if let Turn::Player(seat) = self.session.history.turn() {
+                if let Occupant::Program(program) = self.session.occupants[seat].clone() {
+                    self.let_program_move(seat, program)?;
+                    continue;
+                }
+                self.viewer = Viewer::Seat(seat);
+                if self.session.keeps_secrets() && at_keyboard != Some(self.viewer) {
+                    if !self.hand_over(seat, at_keyboard.is_some())? {
+                        return Ok(Status::Done);
+                    }
+                    self.tell_news(self.viewer);
+                }
+                at_keyboard = Some(self.viewer);
+            }
+            let menu = Menu::new(&self.session.history)?;
+            self.show_position(&menu)?;
+            if self.viewer == Viewer::Onlooker || self.converse(&menu)? == Next::Quit {
+                return Ok(Status::Done);
+            }
+        }
+    }
+
+    fn welcome(&mut self) {
+        let (game, room) = (self.session.game, self.console.room());
+        let graph = game.graph();
+        let summary = harmless(graph.description.split("\n\n").next().unwrap_or_default());
+        let words = [styled(BOLD, format!("{}.", graph.name))].into_iter().chain(summary.split_whitespace().map(str::to_owned));
+        say!("{}", flow(words, " ", 0, room));
+        let who = |(seat, occupant): (usize, &Occupant)| {
+            let who = match occupant {
+                Occupant::Human if self.session.humans().count() == 1 => "you",
+                Occupant::Human => "a person",
+                Occupant::Program(program) if program.is_random() => "random",
+                Occupant::Program(_) => "the bot",
+            };
+            format!("{} is {who}.", player_name(game, seat))
+        };
+        say!("{}", flow(self.session.occupants.iter().enumerate().map(who), "  ", 0, room));
+        if self.viewer != Viewer::Onlooker {
+            say!("{}", styled(DIM, "Type a move or its number. Tab completes, and `help` lists the commands."));
+        }
+        say!();
+    }
+
+    fn tell_news(&mut self, viewer: Viewer) {
+        let room = self.console.room();
+        self.session.news(viewer, room).iter().for_each(|line| say!("{line}"));
+    }
+
+    fn let_program_move(&mut self, seat: usize, mut program: crate::simulate::Seat) -> Result<()> {
+        if self.viewer == Viewer::Onlooker {
+            say!("\n{}\n", self.session.picture(self.viewer, self.console.room()));
+        }
+        if let Some(options) = program.bot_options() {
+            options.threads = self.threads;
+            // Ctrl-C hurries the bot, so that it cannot cost anyone their game.
+            options.stop = self.stop_flag();
+        }
+        if self.session.play_program(seat, &program)? {
+            note!("The bot found no world that agrees with all that it saw, so it guessed.");
+        }
+        Ok(())
+    }
+
+    /// A flag for Ctrl-C, lowered, if there is a person who could lose something by it.
+    pub(super) fn stop_flag(&self) -> Option<&'static std::sync::atomic::AtomicBool> {
+        let is_wanted = self.console.is_terminal() && self.viewer != Viewer::Onlooker;
+        is_wanted.then(interrupt_flag).inspect(|flag| flag.store(false, Ordering::Relaxed))
+    }
+
+    /// The result is false if they leave instead.
+    fn hand_over(&mut self, seat: usize, from_someone: bool) -> Result<bool> {
+        let name = player_name(self.session.game, seat);
+        if !self.console.is_terminal() {
+            say!("\nThe keyboard passes to {name}.");
+            return Ok(true);
+        }
+        if from_someone {
+            self.console.forget();
+        }
+        let mut warned = false;
+        loop {
+            let prompt = format!("Pass the keyboard to {name}, who presses Enter. ");
+            match self.console.ask(&prompt, Words::default())? {
+                Typed::Line(_) => return Ok(true),
+                Typed::Leave if !self.may_leave(&mut warned) => {}
+                Typed::Leave | Typed::End => return Ok(false),
+            }
+        }
+    }
+
+    pub(super) fn show_position(&mut self, menu: &Menu) -> Result<()> {
+        let room = self.console.room();
+        say!("\n{}\n", self.session.picture(self.viewer, room));
+        if self.session.history.turn() == Turn::Over {
+            return self.show_result();
+        }
+        let (count, list) = (menu.moves.len(), menu.list(0..menu.moves.len(), room));
+        if list.lines().count() <= MOST_LISTED_LINES {
+            say!("{list}");
+        } else {
+            let first = list.lines().next().unwrap_or_default();
+            say!("{first}\n  {}", styled(DIM, format!("… `moves` lists all {count}.")));
+        }
+        Ok(())
+    }
+
+    fn show_result(&self) -> Result<()> {
+        let Session { game, history, .. } = &self.session;
+        let mut payoffs = vec![0.0; game.players()];
+        game.payoffs(history.state(), &mut payoffs).map_err(|fault| history.error(fault))?;
+        let best = payoffs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let winners = (0..payoffs.len()).filter(|&seat| payoffs[seat] == best);
+        let verdict = match &winners.map(|seat| player_name(game, seat)).collect::<Vec<_>>()[..] {
+            _ if payoffs.len() == 1 => ".".to_owned(),
+            [winner] => format!(": {winner} wins."),
+            all if all.len() == payoffs.len() => ": a draw.".to_owned(),
+            some => format!(": {} share first place.", some.join(" and ")),
+        };
+        let each = (0..payoffs.len()).map(|seat| format!("{} {}", player_name(game, seat), rounded(payoffs[seat])));
+        say!("{}{verdict}\nPayoffs: {}", styled(BOLD, "The game is over"), each.collect::<Vec<_>>().join(", "));
+        if self.console.is_terminal() && self.viewer != Viewer::Onlooker {
+            say!("{}", styled(DIM, "You can `undo`, `save` or `quit`."));
+        }
+        Ok(())
+    }
+
+    /// Hears lines until one of them changes the position or ends the sitting.
+    fn converse(&mut self, menu: &Menu) -> Result<Next> {
+        let prompt = match self.session.history.turn() {
+            Turn::Player(seat) => format!("{}> ", player_name(self.session.game, seat)),
+            Turn::Chance | Turn::Over => "> ".to_owned(),
+        };
+        let mut warned = false;
+        loop {
+            let moves = menu.moves.iter().map(|(_, text)| text.clone()).collect();
+            let commands = COMMANDS.iter().map(|command| command.name).collect();
+            let next = match self.console.ask(&prompt, Words { moves, commands })? {
+                Typed::End => return Ok(Next::Quit),
+                Typed::Leave => Ok(Next::Quit),
+                Typed::Line(line) => self.hear(line.trim(), menu),
+            };
+            // Nothing that is typed, and no fault in the rules, may cost the players their game.
+            match next.inspect_err(output::error).unwrap_or(Next::AskAgain) {
+                Next::Quit if !self.may_leave(&mut warned) => {}
+                Next::AskAgain => {}
+                next => return Ok(next),
+            }
+        }
+    }
+
+    fn hear(&mut self, line: &str, menu: &Menu) -> Result<Next> {
+        if line.is_empty() {
+            return Ok(Next::AskAgain);
+        }
+        if menu.exactly(line).is_none()
+            && let Some(next) = self.obey(line, menu)
+        {
+            return next;
+        }
+        match menu.read(line) {
+            Reading::Legal(place) => self.session.play(menu.moves[place].0).map(|()| Next::GoOn),
+            other => self.explain(line, other, menu),
+        }
+    }
+
+    pub(super) fn explain(&mut self, typed: &str, reading: Reading, menu: &Menu) -> Result<Next> {
+        let Turn::Player(seat) = self.session.history.turn() else {
+            say!("The game is over. You can `undo`, `save` or `quit`.");
+            return Ok(Next::AskAgain);
+        };
+        match reading {
+            Reading::Legal(place) => say!("{} is legal.", menu.moves[place].1),
+            Reading::Unclear(places) => say!("Which one?\n{}", menu.list(places.into_iter(), self.console.room())),
+            Reading::Illegal(text) => return Err(illegal_move(&self.session.history, &text, Some(seat))),
+            Reading::Unknown => {
+                let near = crate::diagnostic::nearest(typed, COMMANDS.iter().map(|command| command.name));
+                let advice = near.map_or("`moves` lists them, and `help` the commands.".to_owned(), |near| format!("Did you mean `{near}`?"));
+                say!("No legal move fits `{}`. {advice}", harmless(typed));
+            }
+        }
+        Ok(Next::AskAgain)
+    }
+
+    fn may_leave(&self, warned: &mut bool) -> bool {
+        let history = &self.session.history;
+        let is_safe = !self.console.is_terminal() || history.turn() == Turn::Over || history.texts() == self.saved;
+        if is_safe || std::mem::replace(warned, true) {
+            return true;
+        }
+        say!("This game is not saved. `save` keeps it; quit again to leave anyway.");
+        false
+    }
+}

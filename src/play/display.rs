@@ -1,0 +1,158 @@
+//! Runs a game's `show` lines on only what the viewer sees.
+//!
+//! An unseen set is empty where cells or members are gone over. A text or a condition that needs
+//! anything unseen is left out, rather than shown with a false value.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Viewer;
+use crate::game::Game;
+use crate::graph::{
+    Binary, Catalog, Evaluator, Expr, Fault, LocalId, Op, Role, Set, Show, Store, Text, Ty, Value, VarId, Variable,
+};
+use crate::style::harmless;
+
+pub struct Display<'a> {
+    game: &'a Game,
+    /// The game's catalog, with a further variable for the size of each zone, which everyone sees.
+    catalog: Catalog,
+    zone_of_size: BTreeMap<VarId, VarId>,
+    shows: Vec<Show>,
+    /// The variables that the lines read.
+    pub covered: BTreeSet<VarId>,
+}
+
+#[derive(Default)]
+pub struct Shown {
+    pub cells: BTreeMap<usize, String>,
+    pub lines: Vec<String>,
+}
+
+impl<'a> Display<'a> {
+    pub fn new(game: &'a Game) -> Self {
+        let catalog = game.graph().catalog.clone();
+        let (zone_of_size, covered) = Default::default();
+        let mut display = Self { game, catalog, zone_of_size, shows: Vec::new(), covered };
+        for show in &game.graph().display {
+            let mut show = show.clone();
+            let values = show.text.iter_mut().filter_map(|part| match part {
+                Text::Value(value) => Some(value),
+                Text::Words(_) => None,
+            });
+            let sets = show.binders.iter_mut().map(|(_, among)| among).chain(&mut show.cells);
+            for expr in sets.chain([&mut show.condition]).chain(values) {
+                *expr = display.with_sizes(expr);
+            }
+            display.shows.push(show);
+        }
+        display
+    }
+
+    pub fn draws_cells(&self) -> bool {
+        self.shows.iter().any(|show| show.cells.is_some())
+    }
+
+    /// A line that goes wrong shows its fault, since a slip in the display should not end a game.
+    pub fn shown(&self, viewer: Viewer, state: &[u64]) -> Shown {
+        let store = Sight { display: self, viewer, state, missed: Cell::new(false) };
+        let (mut evaluator, mut shown) = (Evaluator::new(&self.catalog, store), Shown::default());
+        for show in &self.shows {
+            let mut budget = crate::limits::MOVES;
+            if let Err(fault) = run(&mut evaluator, show, &show.binders, &mut shown, &mut budget) {
+                let sources = &self.game.graph().sources;
+                let place = fault.labels.first().map(|(span, _)| sources.place(*span));
+                shown.lines.push(harmless(&format!("({}: {})", place.unwrap_or_default(), fault.message)));
+            }
+        }
+        shown
+    }
+
+    /// Rewrites `count(zone)` and `zone == {}` to read the zone's size, and notes all else read.
+    fn with_sizes(&mut self, expr: &Expr) -> Expr {
+        let is_empty = |expr: &Expr| expr.as_constant() == Some(&Value::Set(Set::new()));
+        let rewritten = match &*expr.op {
+            Op::Count(zone) => self.size_of(zone),
+            Op::Binary(Binary::Equal, zone, other) if is_empty(other) => self
+                .size_of(zone)
+                .map(|size| Expr::binary(Binary::Equal, size, Expr::int(0, expr.span), expr.span)),
+            Op::Read(variable, _) => {
+                self.covered.insert(*variable);
+                None
+            }
+            _ => None,
+        };
+        rewritten.unwrap_or_else(|| expr.map_children(|child| self.with_sizes(child)))
+    }
+
+    fn size_of(&mut self, expr: &Expr) -> Option<Expr> {
+        let Op::Read(zone, keys) = &*expr.op else { return None };
+        let pieces = expr.ty.domain().filter(|_| self.catalog[*zone].role == Role::Zone)?;
+        let ty = Ty::Int(0, self.catalog.size(pieces) as i64);
+        let size = self.catalog.add_variable(Variable { ty, ..self.catalog[*zone].clone() });
+        self.zone_of_size.insert(size, *zone);
+        let keys = keys.iter().map(|key| self.with_sizes(key)).collect();
+        Some(Expr::new(Op::Read(size, keys), ty, expr.span))
+    }
+}
+
+fn run(
+    evaluator: &mut Evaluator<Sight>,
+    show: &Show,
+    binders: &[(LocalId, Expr)],
+    shown: &mut Shown,
+    budget: &mut usize,
+) -> Result<(), Fault> {
+    if let [(local, among), rest @ ..] = binders {
+        let among = evaluator.value(among)?;
+        for member in among.set().iter() {
+            let Some(left) = budget.checked_sub(1) else { break };
+            *budget = left;
+            evaluator.bind(*local, member.into());
+            run(evaluator, show, rest, shown, budget)?;
+        }
+        return Ok(());
+    }
+    evaluator.store.missed.set(false);
+    let text = evaluator.holds(&show.condition).and_then(|holds| holds.then(|| evaluator.text(&show.text)).transpose());
+    if evaluator.store.missed.get() {
+        return Ok(());
+    }
+    match (text?.map(|text| harmless(&text)), &show.cells) {
+        (None, _) => {}
+        (Some(text), None) => shown.lines.push(text),
+        (Some(text), Some(cells)) => {
+            for cell in evaluator.value(cells)?.set().iter() {
+                shown.cells.entry(cell).or_insert_with(|| text.clone());
+            }
+        }
+    }
+    Ok(())
+}
+
+struct Sight<'a> {
+    display: &'a Display<'a>,
+    viewer: Viewer,
+    state: &'a [u64],
+    /// Whether something unseen was asked for.
+    missed: Cell<bool>,
+}
+
+impl Store for Sight<'_> {
+    fn read(&self, variable: VarId, slot: usize) -> Value {
+        let Display { game, catalog, zone_of_size, .. } = self.display;
+        if let Some(&zone) = zone_of_size.get(&variable) {
+            return game.layout().read(self.state, zone, slot).set().len().into();
+        }
+        if self.viewer.sees(&catalog[variable], slot) {
+            return game.layout().read(self.state, variable, slot);
+        }
+        self.missed.set(true);
+        match catalog[variable].ty {
+            Ty::Set(_) => Value::Set(Set::new()),
+            ty => Value::Int(catalog.bounds(ty).1),
+        }
+    }
+
+    fn write(&mut self, _: VarId, _: usize, _: &Value) {}
+}
