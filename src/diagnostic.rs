@@ -153,6 +153,7 @@ impl Error {
         Self(Box::new(Report { diagnostics, sources }))
     }
 
+    /// Its broad cause.
     pub fn kind(&self) -> ErrorKind {
         let kinds = self.0.diagnostics.iter().find_map(|diagnostic| match diagnostic.severity {
             Severity::Error(kind) => Some(kind),

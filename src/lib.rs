@@ -1,4 +1,23 @@
 //! Write a game as a short rule file; count it, solve it, play it, and see what each edit changed.
+//!
+//! Compile [`Rules`] into a [`Game`], step through it from a [`Position`], and ask that position for
+//! counts, best play, the bot's move or a simulation. To play a seat yourself, implement [`Player`].
+//!
+//! ```
+//! use houserules::Rules;
+//!
+//! let game = Rules::new("tic-tac-toe").compile()?;
+//! let mut position = game.start()?;
+//! assert_eq!(position.count_games()?.to_u128(), Some(255_168));
+//!
+//! position.play("mark(b2) mark(a2)")?;
+//! assert_eq!(position.moves()?.len(), 7);
+//! # Ok::<(), houserules::Error>(())
+//! ```
+//!
+//! The library never prints. An [`Error`] displays as it would on the command line.
+
+#![warn(missing_docs)]
 
 mod diagnostic;
 mod limits;
@@ -23,16 +42,20 @@ mod solve;
 mod simulate;
 
 mod draw;
-mod play;
 mod jumex;
+mod play;
 
 mod workbench;
 mod report;
 
 mod files;
 
+mod api;
 mod cli;
 
+pub use api::{Count, Game, Position, Rules, Simulation};
 #[doc(hidden)]
 pub use cli::command_line;
 pub use diagnostic::{Error, ErrorKind};
+pub use game::{Backend, Turn};
+pub use simulate::{Decision, Estimate, Observation, Player, Seat, Standing, Tally, View};

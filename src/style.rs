@@ -28,7 +28,9 @@ pub fn harmless(text: &str) -> String {
 
 /// Lines up rows of cells, with the first `on_left` columns to the left and the rest to the right.
 pub fn columns(rows: &[Vec<String>], on_left: usize) -> String {
-    let widest = |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| width(cell)).max();
+    let widest = |column| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| width(cell)).max()
+    };
     let widths: Vec<usize> = (0..).map_while(widest).collect();
     let line = |row: &Vec<String>| {
         let cells = row.iter().enumerate().map(|(column, cell)| {
@@ -42,7 +44,12 @@ pub fn columns(rows: &[Vec<String>], on_left: usize) -> String {
 
 /// Fills lines with `items`, never breaking one. Later lines start at the column `indent`, where
 /// the first is taken to start too.
-pub fn flow(items: impl IntoIterator<Item = String>, gap: &str, indent: usize, room: usize) -> String {
+pub fn flow(
+    items: impl IntoIterator<Item = String>,
+    gap: &str,
+    indent: usize,
+    room: usize,
+) -> String {
     let (mut text, mut column) = (String::new(), indent);
     for item in items {
         if column > indent && column + gap.len() + width(&item) > room {

@@ -122,7 +122,10 @@ pub fn present_merged(whole: &ShardFile, as_json: bool) -> Result<String> {
 
 fn present(context: &Context, tally: &Tally, as_json: bool) -> String {
     if tally.guesses > 0 {
-        note!("At {} decisions, a bot found no world that agrees with all that it saw, and guessed.", tally.guesses);
+        note!(
+            "At {} decisions, a bot found no world that agrees with all that it saw, and guessed.",
+            tally.guesses
+        );
     }
     if as_json { output::json_text(figures(context, tally)) } else { table(context, tally) }
 }

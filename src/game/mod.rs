@@ -34,7 +34,9 @@ pub struct Game {
 pub enum Turn {
     /// The player in this seat, counting from 0.
     Player(usize),
+    /// Cards are to be dealt, or dice rolled.
     Chance,
+    /// The game has ended.
     Over,
 }
 

@@ -16,7 +16,13 @@ pub enum Axes {
 }
 
 /// `texts` and `labels` have an entry for each cell, and no text is wider than `room`.
-pub fn draw(board: &Board, texts: &[String], room: usize, labels: &[String], axes: Axes) -> Vec<String> {
+pub fn draw(
+    board: &Board,
+    texts: &[String],
+    room: usize,
+    labels: &[String],
+    axes: Axes,
+) -> Vec<String> {
     let span = |pick: fn(&(i32, i32)) -> i32| {
         let along = || board.points.iter().map(pick);
         (along().min().unwrap_or(0), along().max().unwrap_or(0))
@@ -34,7 +40,8 @@ pub fn draw(board: &Board, texts: &[String], room: usize, labels: &[String], axe
     }
     let (mut rows, mut columns) = (BTreeMap::new(), BTreeMap::new());
     for (&(x, y), label) in board.points.iter().zip(labels) {
-        let (letters, number) = label.split_at(label.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
+        let (letters, number) =
+            label.split_at(label.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
         let row = rows.entry(y).or_insert((number, x));
         row.1 = row.1.min(x);
         let column = columns.entry(x).or_insert((letters, y));
@@ -55,7 +62,8 @@ pub fn draw(board: &Board, texts: &[String], room: usize, labels: &[String], axe
         page.put(y, edge - 1 - number.len() as i32, styled(DIM, number));
     }
     for (x, (letters, last)) in columns.into_iter().filter(|_| axes != Axes::None) {
-        let name = if axes == Axes::Names { letters.to_owned() } else { (x - left + 1).to_string() };
+        let name =
+            if axes == Axes::Names { letters.to_owned() } else { (x - left + 1).to_string() };
         // A column of hexagons slants, and its name goes where its next cell would be.
         let y = if board.hexagonal { last + 1 } else { bottom + 2 };
         page.put(y, centre(x, y), styled(DIM, name));
@@ -67,7 +75,8 @@ pub fn draw(board: &Board, texts: &[String], room: usize, labels: &[String], axe
 pub fn beside(left: Vec<String>, right: Vec<String>) -> Vec<String> {
     let edge = left.iter().map(|line| width(line)).max().unwrap_or(0) + 5;
     let line = |index: usize| {
-        let [left, right] = [&left, &right].map(|block| block.get(index).map_or("", String::as_str));
+        let [left, right] =
+            [&left, &right].map(|block| block.get(index).map_or("", String::as_str));
         format!("{left}{}{right}", " ".repeat(edge - width(left))).trim_end().to_owned()
     };
     (0..left.len().max(right.len())).map(line).collect()

@@ -9,7 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Viewer;
 use crate::game::Game;
 use crate::graph::{
-    Binary, Catalog, Evaluator, Expr, Fault, LocalId, Op, Role, Set, Show, Store, Text, Ty, Value, VarId, Variable,
+    Binary, Catalog, Evaluator, Expr, Fault, LocalId, Op, Role, Set, Show, Store, Text, Ty, Value,
+    VarId, Variable,
 };
 use crate::style::harmless;
 
@@ -62,7 +63,11 @@ impl<'a> Display<'a> {
             if let Err(fault) = run(&mut evaluator, show, &show.binders, &mut shown, &mut budget) {
                 let sources = &self.game.graph().sources;
                 let place = fault.labels.first().map(|(span, _)| sources.place(*span));
-                shown.lines.push(harmless(&format!("({}: {})", place.unwrap_or_default(), fault.message)));
+                shown.lines.push(harmless(&format!(
+                    "({}: {})",
+                    place.unwrap_or_default(),
+                    fault.message
+                )));
             }
         }
         shown
@@ -114,7 +119,9 @@ fn run(
         return Ok(());
     }
     evaluator.store.missed.set(false);
-    let text = evaluator.holds(&show.condition).and_then(|holds| holds.then(|| evaluator.text(&show.text)).transpose());
+    let text = evaluator
+        .holds(&show.condition)
+        .and_then(|holds| holds.then(|| evaluator.text(&show.text)).transpose());
     if evaluator.store.missed.get() {
         return Ok(());
     }

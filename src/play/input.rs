@@ -45,7 +45,8 @@ impl<'a> Menu<'a> {
         };
         let entries: Vec<String> = places.map(entry).collect();
         let widest = entries.iter().map(|entry| width(entry)).max().unwrap_or(0);
-        let padded = entries.iter().map(|entry| format!("{entry}{}", " ".repeat(widest - width(entry))));
+        let padded =
+            entries.iter().map(|entry| format!("{entry}{}", " ".repeat(widest - width(entry))));
         format!("  {}", flow(padded, "  ", 2, room))
     }
 
@@ -71,7 +72,8 @@ impl<'a> Menu<'a> {
             return Reading::Unknown;
         }
         let fitting = |fits: fn(&[String], &[String]) -> bool| {
-            let places = (0..self.moves.len()).filter(|&place| fits(&words, &words_of(&self.moves[place].1)));
+            let places = (0..self.moves.len())
+                .filter(|&place| fits(&words, &words_of(&self.moves[place].1)));
             match places.collect::<Vec<_>>() {
                 places if places.len() > 1 => Some(Reading::Unclear(places)),
                 places => places.first().map(|&only| Reading::Legal(only)),
@@ -90,7 +92,9 @@ impl<'a> Menu<'a> {
     /// Whether a lone number could be a move's only argument, as in `take(5)`.
     fn numbers_are_arguments(&self) -> bool {
         let is_number = |label: &String| label.parse::<i64>().is_ok();
-        self.offered.iter().any(|choice| choice.arguments.len() == 1 && self.labels(choice, 0).iter().any(is_number))
+        self.offered.iter().any(|choice| {
+            choice.arguments.len() == 1 && self.labels(choice, 0).iter().any(is_number)
+        })
     }
 
     /// The first kind of move that has a place for each word.
@@ -104,7 +108,9 @@ impl<'a> Menu<'a> {
                 let labels = || self.labels(choice, index).iter();
                 let whole = labels().find(|label| is_same(word, &label.to_lowercase()));
                 // As in `e2e4`; a number, though, is never cut in two.
-                let front = labels().filter(|label| !label.starts_with(|c: char| c.is_ascii_digit()) && rest.starts_with(&**label));
+                let front = labels().filter(|label| {
+                    !label.starts_with(|c: char| c.is_ascii_digit()) && rest.starts_with(&**label)
+                });
                 let (label, after) = match (whole, front.max_by_key(|label| label.len())) {
                     (Some(label), _) => (label, after),
                     (None, Some(label)) => (label, rest[label.len()..].trim_start_matches('-')),
@@ -113,13 +119,21 @@ impl<'a> Menu<'a> {
                 arguments.push(&**label);
                 rest = after.to_owned();
             }
-            let brackets = if arguments.is_empty() { String::new() } else { format!("({})", arguments.join(", ")) };
+            let brackets = if arguments.is_empty() {
+                String::new()
+            } else {
+                format!("({})", arguments.join(", "))
+            };
             rest.is_empty().then(|| format!("{}{brackets}", choice.name))
         })
     }
 
     fn labels(&self, choice: &Choice, argument: usize) -> &'a [String] {
-        choice.arguments[argument].among.ty.domain().map_or(&[], |domain| &self.catalog[domain].labels)
+        choice.arguments[argument]
+            .among
+            .ty
+            .domain()
+            .map_or(&[], |domain| &self.catalog[domain].labels)
     }
 }
 
@@ -141,7 +155,9 @@ fn is_same(typed: &str, word: &str) -> bool {
 
 /// All the arguments, with or without the name: `take 5`, `5`, `e2 e4`, `e2e4`, `e2-e4`.
 fn is_whole(typed: &[String], words: &[String]) -> bool {
-    let are_same = |words: &[String]| typed.len() == words.len() && typed.iter().zip(words).all(|(a, b)| is_same(a, b));
+    let are_same = |words: &[String]| {
+        typed.len() == words.len() && typed.iter().zip(words).all(|(a, b)| is_same(a, b))
+    };
     let are_named = words.iter().all(|word| word.starts_with(char::is_alphabetic));
     let run_together = |joint| are_named && typed == [words[1..].join(joint)];
     are_same(words) || are_same(&words[1..]) || run_together("") || run_together("-")
@@ -155,12 +171,14 @@ fn is_part(typed: &[String], words: &[String]) -> bool {
 
 /// The first letters of the name, or of each field of one argument: `ro`, `q sp`.
 fn is_start(typed: &[String], words: &[String]) -> bool {
-    let starts: Vec<&str> = typed.iter().flat_map(|word| word.split('-')).filter(|start| !start.is_empty()).collect();
+    let starts: Vec<&str> =
+        typed.iter().flat_map(|word| word.split('-')).filter(|start| !start.is_empty()).collect();
     let is_worded = |start: &&str| start.chars().all(char::is_alphabetic);
     let fits = |word: &String| {
         let mut fields: Vec<&str> = word.split('-').collect();
         starts.iter().all(|start| {
-            let fits = |field: &&str| field == start || is_worded(start) && field.starts_with(start);
+            let fits =
+                |field: &&str| field == start || is_worded(start) && field.starts_with(start);
             fields.iter().position(fits).map(|found| fields.remove(found)).is_some()
         })
     };

@@ -42,7 +42,9 @@ impl Record {
     pub fn text(&self, history: &History) -> String {
         let mut lines = vec![format!("{HEADING} {FORMAT}"), format!("game {}", quoted(&self.game))];
         lines.extend(self.with.iter().map(|variant| format!("with {}", quoted(variant))));
-        lines.extend(self.parameters.iter().map(|(name, value)| format!("param {name}={}", quoted(value))));
+        lines.extend(
+            self.parameters.iter().map(|(name, value)| format!("param {name}={}", quoted(value))),
+        );
         lines.push(format!("seed {}", self.seed));
         lines.extend(self.seats.iter().map(|seat| format!("seat {seat}")));
         lines.push("moves".to_owned());
@@ -60,9 +62,13 @@ impl Record {
     pub fn replay(&self, history: &mut History) -> Result<()> {
         for (text, span) in &self.steps {
             if !history.push_text(text, self.seed)? {
-                let error = Diagnostic::error(format!("`{text}` is not legal at this point of the record"))
-                    .at(*span)
-                    .help("if the rules have changed since it was saved, delete the lines from here on");
+                let error = Diagnostic::error(format!(
+                    "`{text}` is not legal at this point of the record"
+                ))
+                .at(*span)
+                .help(
+                    "if the rules have changed since it was saved, delete the lines from here on",
+                );
                 return Err(Error::new(vec![error], self.sources.clone()));
             }
         }
@@ -75,12 +81,16 @@ impl Record {
         match version(first) {
             Some(FORMAT) => {}
             Some(other) => {
-                let message = format!("this record has format {other}, and this houserules reads format {FORMAT}");
+                let message = format!(
+                    "this record has format {other}, and this houserules reads format {FORMAT}"
+                );
                 return Err(Diagnostic::error(message).at(span));
             }
             None => {
                 let error = Diagnostic::error(format!("`{name}` is not a game record"));
-                return Err(error.help(format!("`save` in `play` writes one, which starts `{HEADING} {FORMAT}`")));
+                return Err(error.help(format!(
+                    "`save` in `play` writes one, which starts `{HEADING} {FORMAT}`"
+                )));
             }
         }
         let mut given = Vec::new();
@@ -119,7 +129,9 @@ impl Record {
             "moves" => self.read_steps(value, span)?,
             _ => {
                 let error = Diagnostic::error(format!("a record has no `{key}` line"));
-                return Err(error.help(format!("its lines are {}", KEYS.join(", "))).suggest(key, KEYS));
+                return Err(error
+                    .help(format!("its lines are {}", KEYS.join(", ")))
+                    .suggest(key, KEYS));
             }
         }
         Ok(())
@@ -153,7 +165,9 @@ fn without_comment(line: &str) -> &str {
 
 /// A value that would not survive as it is goes in JSON's quotes.
 fn quoted(value: &str) -> String {
-    let is_plain = !value.is_empty() && without_comment(value).trim() == value && !value.contains(['"', '\n', '\r']);
+    let is_plain = !value.is_empty()
+        && without_comment(value).trim() == value
+        && !value.contains(['"', '\n', '\r']);
     if is_plain { value.to_owned() } else { serde_json::Value::from(value).to_string() }
 }
 
@@ -162,7 +176,9 @@ fn unquoted(value: &str) -> Result<String, Diagnostic> {
         "" => Err(Diagnostic::error("this line lacks its value")),
         _ if value.starts_with('"') => {
             let first = serde_json::Deserializer::from_str(value).into_iter().next();
-            first.and_then(Result::ok).ok_or_else(|| Diagnostic::error("this quoted value is broken"))
+            first
+                .and_then(Result::ok)
+                .ok_or_else(|| Diagnostic::error("this quoted value is broken"))
         }
         plain => Ok(plain.to_owned()),
     }

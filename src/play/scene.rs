@@ -39,14 +39,22 @@ impl<'a> Scene<'a> {
         let cells = self.cells(viewer, state);
         let is_drawn = |id: VarId| {
             // A line may read a hand without showing it, and its owner must always see it.
-            let is_open = self.catalog[id].seen_by.iter().all(|seen| seen.len() == self.game.players());
+            let is_open =
+                self.catalog[id].seen_by.iter().all(|seen| seen.len() == self.game.players());
             cells.drawn.contains(&id) || self.display.covered.contains(&id) && is_open
         };
-        let lines = self.display.shown(viewer, state).lines.into_iter().chain(cells.legend.iter().cloned());
+        let lines =
+            self.display.shown(viewer, state).lines.into_iter().chain(cells.legend.iter().cloned());
         let blocks = [
             self.board(history, viewer, before, &cells).join("\n"),
             lines.map(|line| format!("  {line}")).collect::<Vec<_>>().join("\n"),
-            self.variables(viewer, state, room, |id| !is_drawn(id) && !self.catalog[id].private, false),
+            self.variables(
+                viewer,
+                state,
+                room,
+                |id| !is_drawn(id) && !self.catalog[id].private,
+                false,
+            ),
         ];
         blocks.into_iter().filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n\n")
     }
@@ -72,10 +80,17 @@ impl<'a> Scene<'a> {
         self.seen_slots(viewer).filter(is_news).map(told).collect()
     }
 
-    fn board(&self, history: &History, viewer: Viewer, before: &[u64], cells: &Cells) -> Vec<String> {
+    fn board(
+        &self,
+        history: &History,
+        viewer: Viewer,
+        before: &[u64],
+        cells: &Cells,
+    ) -> Vec<String> {
         let Some(board) = &self.game.graph().board else { return Vec::new() };
         let (state, labels) = (history.state(), &self.catalog[board.cells].labels);
-        let (earlier, opening) = (self.cells(viewer, before), self.cells(viewer, history.first_state()));
+        let (earlier, opening) =
+            (self.cells(viewer, before), self.cells(viewer, history.first_state()));
         let text = |cell: usize| {
             let (text, style) = match cells.texts.get(&cell) {
                 Some(text) => (&**text, self.owner_style(board, viewer, state, cell)),
@@ -86,10 +101,13 @@ impl<'a> Scene<'a> {
         };
         let texts: Vec<String> = (0..labels.len()).map(text).collect();
         // The opening counts too, so that the board keeps its size as wide texts leave it.
-        let room = texts.iter().chain(opening.texts.values()).map(|text| width(text)).max().unwrap_or(1);
+        let room =
+            texts.iter().chain(opening.texts.values()).map(|text| width(text)).max().unwrap_or(1);
         if !labels.iter().all(|label| label.parse::<u32>().is_ok()) {
-            let mut arguments = self.game.graph().control.edge_weights().flat_map(|edge| edge.arguments());
-            let names_cells = arguments.any(|argument| argument.among.ty.domain() == Some(board.cells));
+            let mut arguments =
+                self.game.graph().control.edge_weights().flat_map(|edge| edge.arguments());
+            let names_cells =
+                arguments.any(|argument| argument.among.ty.domain() == Some(board.cells));
             let axes = if names_cells { Axes::Names } else { Axes::Columns };
             return board::draw(board, &texts, room, labels, axes);
         }
@@ -109,13 +127,16 @@ impl<'a> Scene<'a> {
             return Cells { texts: self.display.shown(viewer, state).cells, ..Cells::default() };
         }
         let (mut cells, mut glyphs) = (Cells::default(), GLYPHS.iter());
-        for (id, slot) in self.seen_slots(viewer).filter(|&(id, _)| self.catalog[id].role == Role::Declared) {
+        for (id, slot) in
+            self.seen_slots(viewer).filter(|&(id, _)| self.catalog[id].role == Role::Declared)
+        {
             let (variable, value) = (&self.catalog[id], self.game.layout().read(state, id, slot));
             let (members, text) = if variable.keys == [board.cells] {
                 let members = Vec::from_iter((!self.is_blank(variable.ty, &value)).then_some(slot));
                 let text = self.words(id, &value).join(" ");
                 (members, if variable.ty == Ty::Bool { variable.name.clone() } else { text })
-            } else if variable.ty == Ty::Set(board.cells) && variable.initial.len() <= GLYPHS.len()
+            } else if variable.ty == Ty::Set(board.cells)
+                && variable.initial.len() <= GLYPHS.len()
                 && let Some(&glyph) = glyphs.next()
             {
                 cells.legend.push(format!("{glyph} {}", self.catalog.slot_name(id, slot)));
@@ -134,20 +155,31 @@ impl<'a> Scene<'a> {
         let players = self.game.graph().players;
         let owner = |id: VarId| {
             let variable = &self.catalog[id];
-            let seen = |slot| viewer.sees(variable, slot).then(|| self.game.layout().read(state, id, slot));
+            let seen = |slot| {
+                viewer.sees(variable, slot).then(|| self.game.layout().read(state, id, slot))
+            };
             if variable.keys == [players] && variable.ty == Ty::Set(board.cells) {
-                (0..self.game.players()).find(|&seat| seen(seat).is_some_and(|value| value.set().contains(cell)))
+                (0..self.game.players())
+                    .find(|&seat| seen(seat).is_some_and(|value| value.set().contains(cell)))
             } else if variable.keys == [board.cells] && variable.ty == Ty::Maybe(players) {
                 seen(cell).map(|value| value.member()).filter(|&seat| seat < self.game.players())
             } else {
                 None
             }
         };
-        let declared = self.catalog.variable_ids().filter(|&id| self.catalog[id].role == Role::Declared);
+        let declared =
+            self.catalog.variable_ids().filter(|&id| self.catalog[id].role == Role::Declared);
         declared.filter_map(owner).next().map_or(Style::new(), |seat| player_style(self.game, seat))
     }
 
-    fn variables(&self, viewer: Viewer, state: &[u64], room: usize, wanted: impl Fn(VarId) -> bool, blanks: bool) -> String {
+    fn variables(
+        &self,
+        viewer: Viewer,
+        state: &[u64],
+        room: usize,
+        wanted: impl Fn(VarId) -> bool,
+        blanks: bool,
+    ) -> String {
         let is_listed = |&id: &VarId| {
             matches!(self.catalog[id].role, Role::Declared | Role::Zone | Role::List) && wanted(id)
         };
@@ -172,10 +204,21 @@ impl<'a> Scene<'a> {
         let (mut rows, mut together) = (Vec::new(), Vec::new());
         for slot in (0..variable.initial.len()).step_by(length) {
             let members = self.catalog.keys_of_slot(keys, slot / length);
-            let labels = keys.iter().zip(members).map(|(&key, member)| &*self.catalog[key].labels[member]);
+            let labels =
+                keys.iter().zip(members).map(|(&key, member)| &*self.catalog[key].labels[member]);
             let key = labels.collect::<Vec<_>>().join(", ");
-            let name = if keys.is_empty() { variable.name.clone() } else { format!("{}[{key}]", variable.name) };
-            let entry = |text: &str| if keys.is_empty() { text.to_owned() } else { format!("{}{text} ", styled(DIM, format!("{key}: "))) };
+            let name = if keys.is_empty() {
+                variable.name.clone()
+            } else {
+                format!("{}[{key}]", variable.name)
+            };
+            let entry = |text: &str| {
+                if keys.is_empty() {
+                    text.to_owned()
+                } else {
+                    format!("{}{text} ", styled(DIM, format!("{key}: ")))
+                }
+            };
             let values = (slot..slot + length).map(|slot| self.game.layout().read(state, id, slot));
             let mut values: Vec<Value> = values.collect();
             if !viewer.sees(variable, slot) {
@@ -186,11 +229,16 @@ impl<'a> Scene<'a> {
                 continue;
             }
             values.retain(|value| !self.is_blank(variable.ty, value) || blanks && listed == 0);
-            let items: Vec<String> = values.iter().flat_map(|value| self.words(id, value)).collect();
+            let items: Vec<String> =
+                values.iter().flat_map(|value| self.words(id, value)).collect();
             if values.is_empty() && !blanks {
                 continue;
             } else if listed == 1 || matches!(variable.ty, Ty::Set(_)) {
-                rows.push(Row { name, items, is_own: variable.seen_by[slot].len() < self.game.players() });
+                rows.push(Row {
+                    name,
+                    items,
+                    is_own: variable.seen_by[slot].len() < self.game.players(),
+                });
             } else {
                 together.push(entry(&items.join(" ")));
             }
@@ -202,14 +250,19 @@ impl<'a> Scene<'a> {
 
     fn seen_slots(&self, viewer: Viewer) -> impl Iterator<Item = (VarId, usize)> {
         let slots = |id: VarId| (0..self.catalog[id].initial.len()).map(move |slot| (id, slot));
-        self.catalog.variable_ids().flat_map(slots).filter(move |&(id, slot)| viewer.sees(&self.catalog[id], slot))
+        self.catalog
+            .variable_ids()
+            .flat_map(slots)
+            .filter(move |&(id, slot)| viewer.sees(&self.catalog[id], slot))
     }
 
     fn words(&self, id: VarId, value: &Value) -> Vec<String> {
         match self.catalog[id].ty {
-            Ty::Set(domain) if !value.set().is_empty() => {
-                value.set().iter().map(|member| self.catalog[domain].labels[member].clone()).collect()
-            }
+            Ty::Set(domain) if !value.set().is_empty() => value
+                .set()
+                .iter()
+                .map(|member| self.catalog[domain].labels[member].clone())
+                .collect(),
             ty => vec![self.catalog.describe(ty, value)],
         }
     }

@@ -50,7 +50,8 @@ impl<'a> Session<'a> {
         let game = history.game;
         let told = vec![history.steps().len(); game.players() + 1];
         let sitters = occupants.iter().map(|_| None).collect();
-        let mut session = Self { game, history, occupants, seed, scene: Scene::new(game), sitters, told };
+        let mut session =
+            Self { game, history, occupants, seed, scene: Scene::new(game), sitters, told };
         session.history.settle(seed)?;
         Ok(session)
     }
@@ -67,14 +68,16 @@ impl<'a> Session<'a> {
     /// Plays a legal move and the chance steps after it, or on a fault, nothing.
     pub fn play(&mut self, chosen: Move) -> Result<()> {
         let steps = self.history.steps().len();
-        let played = self.history.push(Action::Move(chosen)).and_then(|()| self.history.settle(self.seed));
+        let played =
+            self.history.push(Action::Move(chosen)).and_then(|()| self.history.settle(self.seed));
         played.inspect_err(|_| self.history.truncate(steps))
     }
 
     /// Has the program in `seat` make its move. The result is whether it had to guess.
     pub fn play_program(&mut self, seat: usize, program: &Seat) -> Result<bool> {
         let seed = Rng::new(self.seed, (self.history.steps().len() << 8 | seat) as u64).word();
-        let (sitter, observed) = self.sitters[seat].get_or_insert_with(|| (program.sitter(self.game, seat, seed), 0));
+        let (sitter, observed) =
+            self.sitters[seat].get_or_insert_with(|| (program.sitter(self.game, seat, seed), 0));
         self.history.steps().skip(*observed).for_each(|step| sitter.observe(step));
         *observed = self.history.steps().len();
         let guesses = sitter.guesses();
@@ -85,7 +88,8 @@ impl<'a> Session<'a> {
 
     /// Takes back the last move that a person made, with all that followed, and gives their seat.
     pub fn undo(&mut self) -> Option<usize> {
-        let by_human = |(index, (before, ..))| match self.game.turn(before) {
+        let by_human = |(index, (before, ..)): (usize, (&[u64], _, _))| match self.game.turn(before)
+        {
             Turn::Player(seat) if self.humans().any(|human| human == seat) => Some((index, seat)),
             _ => None,
         };
@@ -126,18 +130,25 @@ impl<'a> Session<'a> {
                 // Nothing was drawn, as from an empty pile.
                 0 if text.ends_with("()") => {}
                 unseen @ 2.. if matches!(action, Action::Chance(_)) => {
-                    tell(&actor, &text.replace(&vec!["?"; unseen].join(", "), &format!("{unseen} unseen")));
+                    tell(
+                        &actor,
+                        &text.replace(&vec!["?"; unseen].join(", "), &format!("{unseen} unseen")),
+                    );
                 }
                 _ => tell(&actor, &text),
             }
-            self.scene.revealed(viewer, before, after).iter().for_each(|text| tell(&styled(DIM, "shown"), text));
+            self.scene
+                .revealed(viewer, before, after)
+                .iter()
+                .for_each(|text| tell(&styled(DIM, "shown"), text));
         }
         lines
     }
 
     /// The position, with what the last move changed standing out.
     pub fn picture(&self, viewer: Viewer, room: usize) -> String {
-        let last_move = self.history.steps().rev().find(|(_, action, _)| matches!(action, Action::Move(_)));
+        let last_move =
+            self.history.steps().rev().find(|(_, action, _)| matches!(action, Action::Move(_)));
         let before = last_move.map_or(self.history.state(), |(before, ..)| before);
         self.scene.draw(&self.history, viewer, before, room)
     }

@@ -1,16 +1,21 @@
 //! What sits in a seat, and the little that it is shown.
 
-use crate::diagnostic::Result;
 use crate::game::{Action, Game, Move, Turn};
-use crate::graph::Role;
+use crate::graph::{Role, Set};
 
 /// A way of playing one seat of one game. It is shown only what the rules let that seat see.
+///
+/// Put one in a seat with [`Seat::own`](crate::Seat::own):
+///
+/// ```
+#[doc = include_str!("../../examples/own_player.rs")]
+/// ```
 pub trait Player {
     /// Takes in one step. Every step of the game comes here in order, this player's own included.
     fn observe(&mut self, _step: &Observation) {}
 
     /// Picks a move, by its place in [`Decision::moves`].
-    fn choose(&mut self, decision: &Decision) -> Result<usize>;
+    fn choose(&mut self, decision: &Decision) -> usize;
 }
 
 /// One move or chance step, as one seat saw it.
@@ -68,7 +73,7 @@ pub struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    pub(super) fn new(game: &'a Game, seat: usize, state: &'a [u64]) -> Self {
+    pub(crate) fn new(game: &'a Game, seat: usize, state: &'a [u64]) -> Self {
         Self { game, seat, state }
     }
 
@@ -83,20 +88,36 @@ impl<'a> View<'a> {
     }
 
     /// A variable or a zone, such as `at` or `hand[1]`, with its value written as in a rule file.
-    /// It is `None` if there is no such thing, or if this seat does not see it.
+    /// A list reads as `[3, 1]`. It is `None` if there is no such thing, or if this seat does not see it.
     pub fn value(&self, name: &str) -> Option<String> {
-        let catalog = &self.game.graph().catalog;
-        let bare = name.split('[').next()?.trim();
-        let is_shown = |role| matches!(role, Role::Declared | Role::Zone | Role::List);
-        let variable = catalog
-            .variable_ids()
-            .find(|&id| catalog[id].name == bare && is_shown(catalog[id].role))?;
-        let squeeze = |text: &str| text.replace(char::is_whitespace, "");
-        let wanted = squeeze(name);
-        let mut slots = 0..catalog[variable].initial.len();
-        let slot = slots.find(|&slot| squeeze(&catalog.slot_name(variable, slot)) == wanted)?;
-        let value = self.game.layout().read(self.state, variable, slot);
-        let is_seen = catalog[variable].seen_by[slot].contains(self.seat);
-        is_seen.then(|| catalog.describe(catalog[variable].ty, &value))
+        let (text, seen_by) = self.game.named_value(self.state, name)?;
+        seen_by.contains(self.seat).then_some(text)
+    }
+}
+
+impl Game {
+    /// The value of `at` or `hand[1]` as the author would write it, and the players who see it.
+    pub(crate) fn named_value(&self, state: &[u64], name: &str) -> Option<(String, &Set)> {
+        let catalog = &self.graph().catalog;
+        let (name, keys) = name.trim().trim_end_matches(']').split_once('[').unwrap_or((name, ""));
+        let keys: Vec<&str> = keys.split_terminator(',').map(str::trim).collect();
+        let is_declared = |role| matches!(role, Role::Declared | Role::Zone | Role::List);
+        let id = catalog.variable_ids().find(|&id| catalog[id].name == name.trim() && is_declared(catalog[id].role))?;
+        let variable = &catalog[id];
+        let is_list = variable.role == Role::List;
+        if keys.len() + usize::from(is_list) != variable.keys.len() {
+            return None;
+        }
+        let mut slot = 0;
+        for (&domain, key) in variable.keys.iter().zip(keys) {
+            slot = slot * catalog.size(domain) + catalog[domain].labels.iter().position(|label| label == key)?;
+        }
+        let text = |slot| catalog.describe(variable.ty, &self.layout().read(state, id, slot));
+        if !is_list {
+            return Some((text(slot), &variable.seen_by[slot]));
+        }
+        let places = catalog.size(*variable.keys.last()?);
+        let items = (slot * places..(slot + 1) * places).map(text).filter(|item| item != "none");
+        Some((format!("[{}]", items.collect::<Vec<_>>().join(", ")), variable.seen_by.get(slot * places)?))
     }
 }

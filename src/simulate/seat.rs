@@ -126,7 +126,9 @@ impl Sitter<'_> {
         match &mut self.mind {
             Mind::Random(_) => {}
             Mind::Bot(bot) => bot.observe(&bot::Observation::of(game, seat, before, action, after)),
-            Mind::Own(player) => player.observe(&Observation { before, action, after: View::new(game, seat, after) }),
+            Mind::Own(player) => {
+                player.observe(&Observation { before, action, after: View::new(game, seat, after) })
+            }
         }
     }
 
@@ -139,12 +141,17 @@ impl Sitter<'_> {
         let place = match &mut self.mind {
             Mind::Random(rng) => rng.below(legal.len()),
             Mind::Bot(bot) => return bot.choose(legal),
-            Mind::Own(player) => {
-                player.choose(&Decision { view: View::new(self.game, self.seat, history.state()), legal })?
-            }
+            Mind::Own(player) => player.choose(&Decision {
+                view: View::new(self.game, self.seat, history.state()),
+                legal,
+            }),
         };
         legal.get(place).copied().ok_or_else(|| {
-            let message = format!("the player in seat {} chose move {place} of a list of {}", self.seat, legal.len());
+            let message = format!(
+                "the player in seat {} chose move {place} of a list of {}",
+                self.seat,
+                legal.len()
+            );
             history.error(Box::new(Diagnostic::error(message)))
         })
     }

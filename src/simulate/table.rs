@@ -21,9 +21,23 @@ pub(super) struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub(super) fn new(start: &History<'a>, entrants: &'a [Seat], seed: u64, stop: &'a AtomicBool, tally: Tally) -> Self {
+    pub(super) fn new(
+        start: &History<'a>,
+        entrants: &'a [Seat],
+        seed: u64,
+        stop: &'a AtomicBool,
+        tally: Tally,
+    ) -> Self {
         let notes = tally.detail().map(|_| Notes::new(start.game.graph()));
-        Self { history: start.clone(), opening: start.steps().len(), entrants, seed, stop, notes, tally }
+        Self {
+            history: start.clone(),
+            opening: start.steps().len(),
+            entrants,
+            seed,
+            stop,
+            notes,
+            tally,
+        }
     }
 
     /// Plays to the end and gives the number of moves, unless it is stopped.
@@ -42,7 +56,9 @@ impl<'a> Table<'a> {
                 }
                 Turn::Player(seat) => {
                     let chosen = sitters[seat].choose(history, &mut legal)?;
-                    notes.iter_mut().for_each(|notes| notes.turn(game, history.state(), legal.len(), chosen));
+                    notes
+                        .iter_mut()
+                        .for_each(|notes| notes.turn(game, history.state(), legal.len(), chosen));
                     moves += 1;
                     Action::Move(chosen)
                 }
@@ -64,10 +80,12 @@ impl Worker for Table<'_> {
         let mut moves = 0;
         for (shift, payoffs) in payoffs.chunks_mut(seats).enumerate() {
             let entrant = |seat| &self.entrants[entrant_in(seat, shift, seats)];
-            let mut sitters: Vec<_> = (0..seats).map(|seat| entrant(seat).sitter(game, seat, seeds.word())).collect();
+            let mut sitters: Vec<_> =
+                (0..seats).map(|seat| entrant(seat).sitter(game, seat, seeds.word())).collect();
             let Some(length) = self.play_game(&mut sitters, chance.clone())? else { return Ok(()) };
             moves += u128::from(length);
-            game.payoffs(self.history.state(), payoffs).map_err(|fault| self.history.error(fault))?;
+            game.payoffs(self.history.state(), payoffs)
+                .map_err(|fault| self.history.error(fault))?;
             self.tally.guesses += sitters.iter().map(Sitter::guesses).sum::<u64>();
             if let Some((notes, detail)) = self.notes.as_mut().zip(self.tally.detail_mut()) {
                 notes.file(detail);

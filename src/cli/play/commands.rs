@@ -45,7 +45,9 @@ impl Sitting<'_> {
             "exit" => "quit",
             name => name,
         };
-        let fits = |command: &&Command| command.name == name && (rest.is_empty() || !command.takes.is_empty());
+        let fits = |command: &&Command| {
+            command.name == name && (rest.is_empty() || !command.takes.is_empty())
+        };
         COMMANDS.iter().find(fits).map(|command| (command.run)(self, rest.trim(), menu))
     }
 }
@@ -56,7 +58,10 @@ fn help(_: &mut Sitting, _: &str, menu: &Menu) -> Result<Next> {
         say!("Its arguments alone will do, or any part of it that no other legal move has.\n");
     }
     let row = |command: &Command| {
-        vec![format!("  {} {}", styled(NAME, command.name), command.takes), command.purpose.to_owned()]
+        vec![
+            format!("  {} {}", styled(NAME, command.name), command.takes),
+            command.purpose.to_owned(),
+        ]
     };
     output::print(&columns(&COMMANDS.each_ref().map(row), 2));
     Ok(Next::AskAgain)
@@ -78,7 +83,10 @@ fn values(sitting: &mut Sitting, _: &str, _: &Menu) -> Result<Next> {
 
 fn history(sitting: &mut Sitting, _: &str, _: &Menu) -> Result<Next> {
     let story = sitting.session.story(sitting.viewer, 0, sitting.console.room());
-    say!("{}", if story.is_empty() { "Nobody has moved yet.".to_owned() } else { story.join("\n") });
+    say!(
+        "{}",
+        if story.is_empty() { "Nobody has moved yet.".to_owned() } else { story.join("\n") }
+    );
     Ok(Next::AskAgain)
 }
 
@@ -112,11 +120,22 @@ fn hint(sitting: &mut Sitting, typed: &str, menu: &Menu) -> Result<Next> {
     let text = |chosen| session.game.move_text(session.history.state(), chosen);
     let doubt = if advice.guessed { ", but it is guessing" } else { "" };
     say!("The bot would play {}{doubt}.", styled(BOLD, text(advice.chosen)));
-    let tried = advice.moves.iter().filter(|rating| rating.simulations > 0 || rating.proved).take(5);
+    let tried =
+        advice.moves.iter().filter(|rating| rating.simulations > 0 || rating.proved).take(5);
     let rows = tried.map(|rating| {
-        let ground = if rating.proved { "proved".to_owned() } else { format!("{} tries", rating.simulations) };
-        let payoff = if rating.proved { rounded(rating.payoff) } else { format!("{:.2}", rating.payoff) };
-        vec![format!("  {}", text(rating.chosen)), styled(DIM, "payoff"), payoff, styled(DIM, ground)]
+        let ground = if rating.proved {
+            "proved".to_owned()
+        } else {
+            format!("{} tries", rating.simulations)
+        };
+        let payoff =
+            if rating.proved { rounded(rating.payoff) } else { format!("{:.2}", rating.payoff) };
+        vec![
+            format!("  {}", text(rating.chosen)),
+            styled(DIM, "payoff"),
+            payoff,
+            styled(DIM, ground),
+        ]
     });
     output::print(&columns(&rows.collect::<Vec<_>>(), 2));
     Ok(Next::AskAgain)

@@ -54,7 +54,9 @@ impl Console {
     /// The columns that a line may take.
     pub fn room(&mut self) -> usize {
         match self {
-            Self::Terminal(editor) => editor.dimensions().map_or(80, |size| usize::from(size.0).clamp(30, 120)) - 1,
+            Self::Terminal(editor) => {
+                editor.dimensions().map_or(80, |size| usize::from(size.0).clamp(30, 120)) - 1
+            }
             Self::Pipe(_) => 79,
         }
     }
@@ -93,7 +95,8 @@ fn piped_line(lines: &mut VecDeque<String>) -> Result<Option<String>> {
     if lines.is_empty() {
         let (mut input, mut bytes) = (io::stdin().lock(), Vec::new());
         let failed = |error| files::cannot("read", "standard input", &error);
-        let is_wide = input.fill_buf().map_err(failed)?.iter().take(4).any(|&byte| byte == 0 || byte == 0xff);
+        let is_wide =
+            input.fill_buf().map_err(failed)?.iter().take(4).any(|&byte| byte == 0 || byte == 0xff);
         let text = if is_wide {
             drop(input);
             files::read_standard_input()?
@@ -110,14 +113,25 @@ fn piped_line(lines: &mut VecDeque<String>) -> Result<Option<String>> {
 impl Completer for Words {
     type Candidate = String;
 
-    fn complete(&self, line: &str, at: usize, _: &Context) -> rustyline::Result<(usize, Vec<String>)> {
+    fn complete(
+        &self,
+        line: &str,
+        at: usize,
+        _: &Context,
+    ) -> rustyline::Result<(usize, Vec<String>)> {
         let typed = line[..at].strip_prefix("why ").unwrap_or(&line[..at]).trim_start();
         let squeeze = |text: &str| text.replace(' ', "").to_lowercase();
         let commands = self.commands.iter().copied().filter(|_| !typed.is_empty());
         let all = || self.moves.iter().map(String::as_str).chain(commands.clone());
-        let mut found: Vec<&str> = all().filter(|text| squeeze(text).starts_with(&squeeze(typed))).collect();
+        let mut found: Vec<&str> =
+            all().filter(|text| squeeze(text).starts_with(&squeeze(typed))).collect();
         if found.is_empty() {
-            found.extend(self.moves.iter().map(String::as_str).filter(|text| squeeze(text).contains(&squeeze(typed))));
+            found.extend(
+                self.moves
+                    .iter()
+                    .map(String::as_str)
+                    .filter(|text| squeeze(text).contains(&squeeze(typed))),
+            );
         }
         Ok((at - typed.len(), found.into_iter().map(str::to_owned).collect()))
     }

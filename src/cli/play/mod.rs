@@ -56,14 +56,17 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status> {
     let console = Console::open();
     let record = record(&args, console.is_terminal())?;
-    let changes = ChangeOptions { parameters: record.parameters.clone(), with: record.with.clone() };
+    let changes =
+        ChangeOptions { parameters: record.parameters.clone(), with: record.with.clone() };
     let game = GameOptions { game: record.game.clone(), changes, backend: args.backend }.game()?;
     let mut history = History::new(&game)?;
     record.replay(&mut history)?;
     let history = PositionOptions::new(args.after, record.seed).play(history)?;
 
-    let usual = (0..game.players()).map(|seat| if seat == 0 { "human" } else { USUAL_BOT }.to_owned());
-    let seats = if record.seats.is_empty() { usual.collect() } else { fill_seats(&game, &record.seats)? };
+    let usual =
+        (0..game.players()).map(|seat| if seat == 0 { "human" } else { USUAL_BOT }.to_owned());
+    let seats =
+        if record.seats.is_empty() { usual.collect() } else { fill_seats(&game, &record.seats)? };
     let occupants = seats.iter().map(|seat| seat.parse()).collect::<Result<Vec<Occupant>>>()?;
     let session = Session::new(history, occupants, record.seed)?;
     Sitting::new(session, console, record, args.resume, args.threads.count()).run()

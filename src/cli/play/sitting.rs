@@ -37,7 +37,13 @@ pub(super) enum Next {
 }
 
 impl<'a> Sitting<'a> {
-    pub fn new(session: Session<'a>, console: Console, record: Record, file: Option<PathBuf>, threads: usize) -> Self {
+    pub fn new(
+        session: Session<'a>,
+        console: Console,
+        record: Record,
+        file: Option<PathBuf>,
+        threads: usize,
+    ) -> Self {
         // Until someone takes the keyboard, nobody's secrets may show.
         let viewer = session.humans().next().map_or(Viewer::Onlooker, Viewer::Seat);
         Self { saved: session.history.texts(), session, console, record, file, viewer, threads }
@@ -76,7 +82,9 @@ impl<'a> Sitting<'a> {
         let (game, room) = (self.session.game, self.console.room());
         let graph = game.graph();
         let summary = harmless(graph.description.split("\n\n").next().unwrap_or_default());
-        let words = [styled(BOLD, format!("{}.", graph.name))].into_iter().chain(summary.split_whitespace().map(str::to_owned));
+        let words = [styled(BOLD, format!("{}.", graph.name))]
+            .into_iter()
+            .chain(summary.split_whitespace().map(str::to_owned));
         say!("{}", flow(words, " ", 0, room));
         let who = |(seat, occupant): (usize, &Occupant)| {
             let who = match occupant {
@@ -89,7 +97,13 @@ impl<'a> Sitting<'a> {
         };
         say!("{}", flow(self.session.occupants.iter().enumerate().map(who), "  ", 0, room));
         if self.viewer != Viewer::Onlooker {
-            say!("{}", styled(DIM, "Type a move or its number. Tab completes, and `help` lists the commands."));
+            say!(
+                "{}",
+                styled(
+                    DIM,
+                    "Type a move or its number. Tab completes, and `help` lists the commands."
+                )
+            );
         }
         say!();
     }
@@ -169,8 +183,13 @@ impl<'a> Sitting<'a> {
             all if all.len() == payoffs.len() => ": a draw.".to_owned(),
             some => format!(": {} share first place.", some.join(" and ")),
         };
-        let each = (0..payoffs.len()).map(|seat| format!("{} {}", player_name(game, seat), rounded(payoffs[seat])));
-        say!("{}{verdict}\nPayoffs: {}", styled(BOLD, "The game is over"), each.collect::<Vec<_>>().join(", "));
+        let each = (0..payoffs.len())
+            .map(|seat| format!("{} {}", player_name(game, seat), rounded(payoffs[seat])));
+        say!(
+            "{}{verdict}\nPayoffs: {}",
+            styled(BOLD, "The game is over"),
+            each.collect::<Vec<_>>().join(", ")
+        );
         if self.console.is_terminal() && self.viewer != Viewer::Onlooker {
             say!("{}", styled(DIM, "You can `undo`, `save` or `quit`."));
         }
@@ -223,11 +242,19 @@ impl<'a> Sitting<'a> {
         };
         match reading {
             Reading::Legal(place) => say!("{} is legal.", menu.moves[place].1),
-            Reading::Unclear(places) => say!("Which one?\n{}", menu.list(places.into_iter(), self.console.room())),
-            Reading::Illegal(text) => return Err(illegal_move(&self.session.history, &text, Some(seat))),
+            Reading::Unclear(places) => {
+                say!("Which one?\n{}", menu.list(places.into_iter(), self.console.room()))
+            }
+            Reading::Illegal(text) => {
+                return Err(illegal_move(&self.session.history, &text, Some(seat)));
+            }
             Reading::Unknown => {
-                let near = crate::diagnostic::nearest(typed, COMMANDS.iter().map(|command| command.name));
-                let advice = near.map_or("`moves` lists them, and `help` the commands.".to_owned(), |near| format!("Did you mean `{near}`?"));
+                let near =
+                    crate::diagnostic::nearest(typed, COMMANDS.iter().map(|command| command.name));
+                let advice = near
+                    .map_or("`moves` lists them, and `help` the commands.".to_owned(), |near| {
+                        format!("Did you mean `{near}`?")
+                    });
                 say!("No legal move fits `{}`. {advice}", harmless(typed));
             }
         }
@@ -236,7 +263,9 @@ impl<'a> Sitting<'a> {
 
     fn may_leave(&self, warned: &mut bool) -> bool {
         let history = &self.session.history;
-        let is_safe = !self.console.is_terminal() || history.turn() == Turn::Over || history.texts() == self.saved;
+        let is_safe = !self.console.is_terminal()
+            || history.turn() == Turn::Over
+            || history.texts() == self.saved;
         if is_safe || std::mem::replace(warned, true) {
             return true;
         }

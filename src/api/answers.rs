@@ -1,0 +1,127 @@
+//! The questions that can be asked of a position, and their answers.
+
+use std::fmt;
+
+use num_traits::ToPrimitive;
+
+use super::Position;
+use crate::bot::{self, Bot};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::game::Turn;
+use crate::simulate::{self, Plan, Seat, Tally, Watch};
+use crate::solve::{self, Counting, Total};
+
+/// An exact number of any size. It displays as its digits, or as `infinite`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Count(Option<num_bigint::BigUint>);
+
+/// How to [simulate](Position::simulate).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Simulation(Plan);
+
+impl Position<'_> {
+    /// The complete games that can follow.
+    pub fn count_games(&self) -> Result<Count> {
+        self.count(Counting::default())
+    }
+
+    /// The sequences of exactly `depth` moves that can follow.
+    pub fn count_sequences(&self, depth: u32) -> Result<Count> {
+        self.count(Counting { depth: Some(depth), ..Counting::default() })
+    }
+
+    /// The distinct positions that can be reached, this one included.
+    pub fn count_positions(&self) -> Result<Count> {
+        self.count(Counting { positions: true, ..Counting::default() })
+    }
+
+    /// The bot's move, found from only what the mover has observed. `options` are those of an
+    /// `mcts` seat, such as `sims=2000` or `time=50ms,others=random`, and may be empty.
+    ///
+    /// ```
+    /// let game = houserules::Rules::new("tic-tac-toe").compile()?;
+    /// let mut position = game.start()?;
+    /// position.play("mark(a1) mark(a2) mark(b1) mark(b2)")?;
+    /// assert_eq!(position.hint("sims=200", 0)?, "mark(c1)");
+    /// # Ok::<(), houserules::Error>(())
+    /// ```
+    pub fn hint(&self, options: &str, seed: u64) -> Result<String> {
+        let (game, history) = (&self.game.inner, &self.history);
+        let Turn::Player(seat) = self.turn() else {
+            return Err(Diagnostic::error("there is no hint, as no player is to move").into());
+        };
+        let options = bot::Options { threads: self.game.threads, ..bot::Options::parse(options)? };
+        let (mut bot, mut legal) = (Bot::new(game, seat, &options, seed), Vec::new());
+        bot::observations(history, seat).for_each(|seen| bot.observe(&seen));
+        game.legal_moves(history.state(), &mut legal).map_err(|fault| history.error(fault))?;
+        Ok(game.move_text(history.state(), bot.choose(&legal)?))
+    }
+
+    /// Plays many games on from here.
+    ///
+    /// ```
+    /// use houserules::{Rules, Simulation};
+    ///
+    /// let game = Rules::new("tic-tac-toe").compile()?;
+    /// let tally = game.start()?.simulate(&Simulation::new(500))?;
+    /// assert!(tally.seats()[0].payoff.low > 0.0, "moving first is an advantage");
+    /// # Ok::<(), houserules::Error>(())
+    /// ```
+    pub fn simulate(&self, simulation: &Simulation) -> Result<Tally> {
+        if simulation.0.games == 0 {
+            return Err(Diagnostic::error("a simulation needs at least one game").into());
+        }
+        let plan = Plan { threads: self.game.threads, ..simulation.0.clone() };
+        simulate::run(&self.history, &plan, Watch::default())
+    }
+
+    fn count(&self, counting: Counting) -> Result<Count> {
+        let count = solve::count(&self.history, &Counting { budget: self.game.budget(), ..counting })?;
+        Ok(Count(if let Total::Finite(total) = count.total { Some(total) } else { None }))
+    }
+}
+
+impl Count {
+    /// Whether there is no end to them, as when a position can be repeated.
+    pub fn is_infinite(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// The number, if it fits.
+    pub fn to_u128(&self) -> Option<u128> {
+        self.0.as_ref()?.to_u128()
+    }
+}
+
+impl fmt::Display for Count {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Some(count) => count.fmt(f),
+            None => f.pad("infinite"),
+        }
+    }
+}
+
+impl Simulation {
+    /// That many games from seed 0, with everyone playing at random.
+    pub fn new(games: u64) -> Self {
+        Self(Plan { games, ..Plan::default() })
+    }
+
+    /// Who plays: one for each seat, or one for all.
+    pub fn seats(self, seats: impl IntoIterator<Item = Seat>) -> Self {
+        Self(Plan { seats: seats.into_iter().collect(), ..self.0 })
+    }
+
+    /// Fixes chance and every random choice.
+    pub fn seed(self, seed: u64) -> Self {
+        Self(Plan { seed, ..self.0 })
+    }
+
+    /// Plays each deal once for each seat, with everyone moving one seat on each time. The number
+    /// of games is rounded up to suit.
+    pub fn rotate(self) -> Self {
+        Self(Plan { rotate: true, ..self.0 })
+    }
+}

@@ -1,0 +1,11 @@
+//! The library's front door. It speaks in names and texts, so that all behind it is free to change.
+
+mod answers;
+mod game;
+mod position;
+mod rules;
+
+pub use answers::{Count, Simulation};
+pub use game::Game;
+pub use position::Position;
+pub use rules::Rules;

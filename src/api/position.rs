@@ -1,0 +1,104 @@
+//! Steps through a game, and looks at it.
+
+use std::fmt;
+
+use super::Game;
+use crate::diagnostic::Result;
+use crate::game::{History, Turn, split_moves};
+use crate::simulate::View;
+use crate::workbench;
+
+/// A point in a game, with the steps that led there. Moves are texts, as on the command line.
+///
+/// ```
+/// use houserules::{Rules, Turn};
+///
+/// let game = Rules::new("kuhn-poker").compile()?;
+/// let mut position = game.start()?;
+/// position.play("deal(king) deal(jack) bet")?;
+/// assert_eq!(position.turn(), Turn::Player(1));
+/// assert_eq!(position.moves()?, ["call", "fold"]);
+/// assert_eq!(position.value("hand[first]").as_deref(), Some("{king}"));
+/// assert_eq!(position.view(1).unwrap().value("hand[first]"), None);
+///
+/// position.play("call")?;
+/// assert_eq!(position.payoffs()?, Some(vec![2.0, -2.0]));
+/// # Ok::<(), houserules::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Position<'a> {
+    pub(super) game: &'a Game,
+    pub(super) history: History<'a>,
+}
+
+impl<'a> Position<'a> {
+    pub(super) fn new(game: &'a Game, history: History<'a>) -> Self {
+        Self { game, history }
+    }
+
+    /// Who acts next.
+    pub fn turn(&self) -> Turn {
+        self.history.turn()
+    }
+
+    /// The legal moves, in the order of the rule file. There are none unless a player is to move.
+    pub fn moves(&self) -> Result<Vec<String>> {
+        let moves = self.game.inner.listed_moves(self.history.state());
+        Ok(moves.map_err(|fault| self.history.error(fault))?.into_iter().map(|(_, text)| text).collect())
+    }
+
+    /// Plays moves and chance outcomes, as `--after` does; outcomes left out come from seed 0.
+    ///
+    /// If one is not legal, the error says why, and none of them is played.
+    pub fn play(&mut self, steps: &str) -> Result<()> {
+        let before = self.history.steps().len();
+        let played = split_moves(steps)?.iter().try_for_each(|step| match self.history.push_text(step, 0)? {
+            true => Ok(()),
+            false => Err(workbench::illegal_move(&self.history, step, workbench::viewer(&self.history))),
+        });
+        played.inspect_err(|_| self.history.truncate(before))
+    }
+
+    /// Lets chance act until a player must move or the game is over. One seed always gives the
+    /// same outcomes.
+    pub fn draw_chance(&mut self, seed: u64) -> Result<()> {
+        self.history.settle(seed)
+    }
+
+    /// Takes back one move or chance outcome. The result is false at the start of the game.
+    pub fn undo(&mut self) -> bool {
+        let earlier = self.history.steps().len().checked_sub(1);
+        earlier.inspect(|&steps| self.history.truncate(steps)).is_some()
+    }
+
+    /// Every move and chance outcome so far.
+    pub fn steps(&self) -> Vec<String> {
+        self.history.texts()
+    }
+
+    /// Each seat's payoff, once the game is over.
+    pub fn payoffs(&self) -> Result<Option<Vec<f64>>> {
+        if self.turn() != Turn::Over {
+            return Ok(None);
+        }
+        let mut payoffs = vec![0.0; self.game.inner.players()];
+        self.game.inner.payoffs(self.history.state(), &mut payoffs).map_err(|fault| self.history.error(fault))?;
+        Ok(Some(payoffs))
+    }
+
+    /// A variable or a zone, hidden or not, as [`View::value`] gives it.
+    pub fn value(&self, name: &str) -> Option<String> {
+        self.game.inner.named_value(self.history.state(), name).map(|(text, _)| text)
+    }
+
+    /// What one seat sees, counting from 0, if there is such a seat.
+    pub fn view(&self, seat: usize) -> Option<View<'_>> {
+        (seat < self.game.inner.players()).then(|| View::new(&self.game.inner, seat, self.history.state()))
+    }
+}
+
+impl fmt::Debug for Position<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Position").field("game", &self.game.name()).field("steps", &self.steps()).finish()
+    }
+}

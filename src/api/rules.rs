@@ -1,0 +1,84 @@
+//! Which rules to compile, and how.
+
+use std::path::Path;
+
+use super::Game;
+use crate::compile::{self, Settings};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{self, Disk};
+use crate::game::Backend;
+use crate::resolve::{self, Files};
+
+/// A game's rules with any variants and parameters, ready to [compile](Self::compile).
+///
+/// ```
+/// use houserules::Rules;
+///
+/// let game = Rules::new("skittles").with("skittles-in-lines").parameter("red", "6, 11").compile()?;
+/// assert_eq!(game.start()?.moves()?, ["take(6)", "take(11)"]);
+/// # Ok::<(), houserules::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Rules {
+    name: String,
+    text: Option<String>,
+    variants: Vec<String>,
+    settings: Settings,
+    backend: Backend,
+}
+
+impl Rules {
+    /// A rule file, or the name of a built-in game. Nothing is read until it is compiled.
+    pub fn new(game: impl AsRef<Path>) -> Self {
+        let name = game.as_ref().display().to_string();
+        Self { name, text: None, variants: Vec::new(), settings: Settings::default(), backend: Backend::default() }
+    }
+
+    /// The text of a rule file, which errors will call `name`. It may extend and use built-in
+    /// files, and can read no others.
+    ///
+    /// ```
+    /// let text = "game Small extends \"hex\"\noverride param size = 2";
+    /// let game = houserules::Rules::from_text("small.rules", text).compile()?;
+    /// assert_eq!(game.start()?.moves()?.len(), 4);
+    /// # Ok::<(), houserules::Error>(())
+    /// ```
+    pub fn from_text(name: &str, text: impl Into<String>) -> Self {
+        let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy();
+        Self { text: Some(text.into()), ..Self::new(format!("{stem}.rules")) }
+    }
+
+    /// Stacks a variant, as `--with` does.
+    pub fn with(mut self, variant: impl AsRef<Path>) -> Self {
+        self.variants.push(variant.as_ref().display().to_string());
+        self
+    }
+
+    /// Sets a parameter, with its value written as for `-p`.
+    pub fn parameter(mut self, name: &str, value: impl ToString) -> Self {
+        self.settings.parameters.retain(|(earlier, _)| earlier != name);
+        self.settings.parameters.push((name.to_owned(), value.to_string()));
+        self
+    }
+
+    /// Chooses what runs the rules.
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    /// Reads, checks and compiles the rules. The error lists every mistake that was found.
+    pub fn compile(&self) -> Result<Game> {
+        let files: &dyn Files = if self.text.is_some() { self } else { &Disk };
+        let rules = resolve::load(files, &self.name, &self.variants)?;
+        let graph = compile::compile(&rules, &self.settings)?.graph;
+        crate::game::Game::new(graph, self.backend).map(Game::new)
+    }
+}
+
+impl Files for Rules {
+    fn read(&self, path: &Path) -> Result<Option<String>, Diagnostic> {
+        let text = self.text.as_ref().filter(|_| path == Path::new(&self.name));
+        text.map(|text| files::decode(text.as_bytes())).transpose()
+    }
+}
