@@ -7,8 +7,9 @@ struct HoldAtTwenty;
 
 impl Player for HoldAtTwenty {
     fn choose(&mut self, decision: &Decision) -> usize {
-        let at_stake = decision.view().value("pot").and_then(|pot| pot.parse().ok()).unwrap_or(0);
-        let wanted = if at_stake >= 20 { "hold" } else { "roll" };
+        let at_stake =
+            decision.view().value("at_stake").and_then(|text| text.parse().ok()).unwrap_or(0);
+        let wanted = if at_stake >= 20 { "hold" } else { "throw" };
         decision.moves().position(|text| text == wanted).unwrap_or(0)
     }
 }

@@ -45,8 +45,8 @@ mod draw;
 mod jumex;
 mod play;
 
-mod workbench;
 mod report;
+mod workbench;
 
 mod files;
 

@@ -77,7 +77,8 @@ impl Position<'_> {
     }
 
     fn count(&self, counting: Counting) -> Result<Count> {
-        let count = solve::count(&self.history, &Counting { budget: self.game.budget(), ..counting })?;
+        let count =
+            solve::count(&self.history, &Counting { budget: self.game.budget(), ..counting })?;
         Ok(Count(if let Total::Finite(total) = count.total { Some(total) } else { None }))
     }
 }

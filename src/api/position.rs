@@ -44,7 +44,11 @@ impl<'a> Position<'a> {
     /// The legal moves, in the order of the rule file. There are none unless a player is to move.
     pub fn moves(&self) -> Result<Vec<String>> {
         let moves = self.game.inner.listed_moves(self.history.state());
-        Ok(moves.map_err(|fault| self.history.error(fault))?.into_iter().map(|(_, text)| text).collect())
+        Ok(moves
+            .map_err(|fault| self.history.error(fault))?
+            .into_iter()
+            .map(|(_, text)| text)
+            .collect())
     }
 
     /// Plays moves and chance outcomes, as `--after` does; outcomes left out come from seed 0.
@@ -52,9 +56,15 @@ impl<'a> Position<'a> {
     /// If one is not legal, the error says why, and none of them is played.
     pub fn play(&mut self, steps: &str) -> Result<()> {
         let before = self.history.steps().len();
-        let played = split_moves(steps)?.iter().try_for_each(|step| match self.history.push_text(step, 0)? {
-            true => Ok(()),
-            false => Err(workbench::illegal_move(&self.history, step, workbench::viewer(&self.history))),
+        let played = split_moves(steps)?.iter().try_for_each(|step| {
+            match self.history.push_text(step, 0)? {
+                true => Ok(()),
+                false => Err(workbench::illegal_move(
+                    &self.history,
+                    step,
+                    workbench::viewer(&self.history),
+                )),
+            }
         });
         played.inspect_err(|_| self.history.truncate(before))
     }
@@ -82,7 +92,10 @@ impl<'a> Position<'a> {
             return Ok(None);
         }
         let mut payoffs = vec![0.0; self.game.inner.players()];
-        self.game.inner.payoffs(self.history.state(), &mut payoffs).map_err(|fault| self.history.error(fault))?;
+        self.game
+            .inner
+            .payoffs(self.history.state(), &mut payoffs)
+            .map_err(|fault| self.history.error(fault))?;
         Ok(Some(payoffs))
     }
 
@@ -93,12 +106,16 @@ impl<'a> Position<'a> {
 
     /// What one seat sees, counting from 0, if there is such a seat.
     pub fn view(&self, seat: usize) -> Option<View<'_>> {
-        (seat < self.game.inner.players()).then(|| View::new(&self.game.inner, seat, self.history.state()))
+        (seat < self.game.inner.players())
+            .then(|| View::new(&self.game.inner, seat, self.history.state()))
     }
 }
 
 impl fmt::Debug for Position<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Position").field("game", &self.game.name()).field("steps", &self.steps()).finish()
+        f.debug_struct("Position")
+            .field("game", &self.game.name())
+            .field("steps", &self.steps())
+            .finish()
     }
 }

@@ -32,7 +32,13 @@ impl Rules {
     /// A rule file, or the name of a built-in game. Nothing is read until it is compiled.
     pub fn new(game: impl AsRef<Path>) -> Self {
         let name = game.as_ref().display().to_string();
-        Self { name, text: None, variants: Vec::new(), settings: Settings::default(), backend: Backend::default() }
+        Self {
+            name,
+            text: None,
+            variants: Vec::new(),
+            settings: Settings::default(),
+            backend: Backend::default(),
+        }
     }
 
     /// The text of a rule file, which errors will call `name`. It may extend and use built-in

@@ -102,7 +102,9 @@ impl Game {
         let (name, keys) = name.trim().trim_end_matches(']').split_once('[').unwrap_or((name, ""));
         let keys: Vec<&str> = keys.split_terminator(',').map(str::trim).collect();
         let is_declared = |role| matches!(role, Role::Declared | Role::Zone | Role::List);
-        let id = catalog.variable_ids().find(|&id| catalog[id].name == name.trim() && is_declared(catalog[id].role))?;
+        let id = catalog
+            .variable_ids()
+            .find(|&id| catalog[id].name == name.trim() && is_declared(catalog[id].role))?;
         let variable = &catalog[id];
         let is_list = variable.role == Role::List;
         if keys.len() + usize::from(is_list) != variable.keys.len() {
@@ -110,7 +112,8 @@ impl Game {
         }
         let mut slot = 0;
         for (&domain, key) in variable.keys.iter().zip(keys) {
-            slot = slot * catalog.size(domain) + catalog[domain].labels.iter().position(|label| label == key)?;
+            slot = slot * catalog.size(domain)
+                + catalog[domain].labels.iter().position(|label| label == key)?;
         }
         let text = |slot| catalog.describe(variable.ty, &self.layout().read(state, id, slot));
         if !is_list {
@@ -118,6 +121,9 @@ impl Game {
         }
         let places = catalog.size(*variable.keys.last()?);
         let items = (slot * places..(slot + 1) * places).map(text).filter(|item| item != "none");
-        Some((format!("[{}]", items.collect::<Vec<_>>().join(", ")), variable.seen_by.get(slot * places)?))
+        Some((
+            format!("[{}]", items.collect::<Vec<_>>().join(", ")),
+            variable.seen_by.get(slot * places)?,
+        ))
     }
 }

@@ -9,5 +9,5 @@ mod format;
 mod house_rules;
 mod manual;
 mod published;
-mod syntax_errors;
 mod report;
+mod syntax_errors;
