@@ -3,10 +3,12 @@
 mod support;
 mod transcript;
 
+mod bot;
 mod brevity;
 mod command_line;
 mod format;
 mod house_rules;
+mod jumex;
 mod manual;
 mod published;
 mod report;

@@ -1,0 +1,202 @@
+//! The worlds that the bot imagines agree with what it saw, and come in the right proportions.
+
+use std::collections::BTreeMap;
+
+use super::*;
+use crate::game::State;
+
+/// Every history that `seat` cannot tell from this one, by its last state, with its chance.
+fn posterior(history: &History, seat: usize) -> BTreeMap<State, f64> {
+    let game = history.game;
+    let mut states = BTreeMap::from([(history.first_state().to_vec(), 1.0)]);
+    for (true_before, true_action, true_after) in history.steps() {
+        let mut seen = Vec::new();
+        game.observe(seat, true_before, true_action, true_after, &mut seen);
+        for (state, chance) in std::mem::take(&mut states) {
+            let steps: Vec<(Action, f64)> = if game.turn(&state) == Turn::Chance {
+                let urn = game.urn(&state).unwrap();
+                let each = urn.outcomes().map(|(outcome, _)| (urn.probability(&outcome), outcome));
+                each.map(|(chance, outcome)| (Action::Chance(outcome), chance)).collect()
+            } else {
+                let moves = legal(game, &state);
+                let among = if game.turn(&state) == Turn::Player(seat) { 1 } else { moves.len() };
+                moves.into_iter().map(|one| (Action::Move(one), 1.0 / among as f64)).collect()
+            };
+            for (action, step_chance) in steps {
+                let (mut next, mut words) = (vec![0; game.words()], Vec::new());
+                game.act(&state, &action, &mut next).unwrap();
+                game.observe(seat, &state, &action, &next, &mut words);
+                if words == seen {
+                    *states.entry(next).or_default() += chance * step_chance;
+                }
+            }
+        }
+    }
+    let total: f64 = states.values().sum();
+    states.values_mut().for_each(|chance| *chance /= total);
+    states
+}
+
+/// Checks the total variation, and gives the number of possible states.
+#[track_caller]
+fn assert_samples_match(history: &History, seat: usize, samples: u64) -> usize {
+    let mut gaps = posterior(history, seat);
+    let mut bot = bot_at(history, seat, "", 1);
+    let count =
+        |state: &[u64]| *gaps.get_mut(state).expect("no such world") -= 1.0 / samples as f64;
+    bot.imagine(samples, count).unwrap();
+    let variation = gaps.values().map(|gap| gap.abs()).sum::<f64>() / 2.0;
+    assert!(variation < 0.03, "{variation} for seat {seat} after {}", history.texts().join(" "));
+    gaps.len()
+}
+
+/// Checks every seat at every step of some random games, and gives the most states of any.
+fn assert_games_match(game: &Game, seeds: std::ops::Range<u64>, samples: u64) -> usize {
+    let mut most = 0;
+    for seed in seeds {
+        let mut history = History::new(game).unwrap();
+        while history.turn() != Turn::Over {
+            if let Turn::Player(mover) = history.turn() {
+                most = most.max(assert_samples_match(&history, mover, samples));
+            }
+            history.push_seeded(seed).unwrap();
+        }
+    }
+    most
+}
+
+#[test]
+fn worlds_match_the_exact_posterior_in_kuhn_poker() {
+    assert_eq!(assert_games_match(&game("kuhn-poker", ""), 0..3, 15_000), 2);
+}
+
+#[test]
+fn worlds_match_the_exact_posterior_after_a_swap_and_a_pass() {
+    let game = game("jumex-train", "seats=2 highest=3 hand_size=3");
+    let moves = "deal(1-3, 0-0, 2-2) deal(0-1, 0-2, 1-1) place(0, 1-3) swap(1, 0-0) hand_back(0-1) \
+                 pass deal(2-3)";
+    assert!(assert_samples_match(&after(&game, moves), 0, 30_000) > 2);
+}
+
+#[test]
+#[ignore = "slow"]
+fn worlds_match_the_exact_posterior_all_through_tiny_jumex_train() {
+    for table in ["seats=2 highest=3 hand_size=2", "seats=3 highest=3 hand_size=2"] {
+        assert!(assert_games_match(&game("jumex-train", table), 0..12, 400_000) > 20);
+    }
+}
+
+#[test]
+fn worlds_are_weighted_by_how_likely_the_others_moves_were() {
+    let game = game(MONTY_HALL, "");
+    let history = after(&game, "roll(1) pick(1) open(2)");
+    let (_, variables) = bot_at(&history, 0, "", 0).whereabouts(20_000).unwrap();
+    let [(picked, stay), (other, switch)] = &variables[0].chances[..] else { panic!() };
+    assert_eq!((&**picked, &**other), ("1", "3"));
+    assert!((stay - 1.0 / 3.0).abs() < 0.02 && (switch - 2.0 / 3.0).abs() < 0.02);
+}
+
+#[test]
+fn worlds_match_the_exact_posterior_when_seen_cards_are_dealt_again() {
+    let rules = "game Redeal
+players a, b
+pieces Card(n in 1..5)
+zone deck: Card hidden = rest
+zone hand[p: Player]: Card seen by p
+setup { for p in Player { deal 2 from deck to hand[p] } }
+phase play {
+    move put_back(card in hand[mover]) {
+        put card from hand[mover] into deck
+        deal 1 from deck to hand[mover]
+    }
+    move lowest(n in 1..5) if first(hand[mover]) == Card(n)
+}
+";
+    let game = game(rules, "");
+    let moves = "deal(1, 2) deal(3, 4) put_back(1) deal(5) put_back(3) deal(1) lowest(2)";
+    assert_eq!(assert_samples_match(&after(&game, moves), 0, 30_000), 3);
+}
+
+#[test]
+fn a_tile_handed_over_stays_known_and_a_pass_rules_out_all_but_the_tile_drawn() {
+    let game = game("jumex-train", "seats=2 hand_size=3");
+    let moves = "deal(1-9, 0-0, 2-2) deal(3-4, 4-5, 5-6) place(0, 1-9) swap(1, 0-0) hand_back(3-4) \
+                 pass deal(7-7)";
+    let mut nines = [0; 5];
+    let count = |state: &[u64]| {
+        let hand = pieces(&game, state, "hand[1]");
+        assert!(hand.contains(&"0-0"));
+        nines[hand.iter().filter(|tile| tile.contains('9')).count()] += 1;
+    };
+    bot_at(&after(&game, moves), 0, "", 0).imagine(3_000, count).unwrap();
+    assert_eq!(nines.map(|worlds| worlds > 0), [true, true, false, false, false]);
+}
+
+#[test]
+fn a_player_who_did_not_follow_suit_in_hearts_has_none_of_it() {
+    let game = game("hearts", "");
+    let suit = |card: &str| card.split('-').next().unwrap().to_owned();
+    let mut history = History::new(&game).unwrap();
+    let (mut plays, mut voids) = (Vec::new(), Vec::new());
+    while plays.len() < 36 {
+        let turn = history.turn();
+        history.push_seeded(3).unwrap();
+        let text = history.texts().pop().unwrap();
+        if let (Turn::Player(mover), Some(card)) = (turn, text.strip_prefix("play(")) {
+            plays.push(suit(card));
+            let led = &plays[(plays.len() - 1) / 4 * 4];
+            voids.extend((*led != suit(card) && mover > 0).then(|| (mover, led.clone())));
+        }
+    }
+    assert!(voids.len() > 2);
+    let mut worlds = std::collections::BTreeSet::new();
+    let check = |state: &[u64]| {
+        worlds.insert(state.to_vec());
+        for (player, void) in &voids {
+            let hand = pieces(&game, state, &format!("hand[{}]", game.player_name(*player)));
+            assert!(hand.iter().all(|card| suit(card) != *void));
+        }
+    };
+    bot_at(&history, 0, "", 0).imagine(500, check).unwrap();
+    assert!(worlds.len() > 5);
+}
+
+#[test]
+#[ignore = "slow"]
+fn it_keeps_up_through_a_whole_eight_player_match_of_mexican_train() {
+    let game = game("mexican-train", "seats=8");
+    for seed in 0..4 {
+        assert_eq!(play(&game, seed as usize, "sims=20", seed).1.guesses(), 0);
+    }
+}
+
+#[test]
+fn it_keeps_up_from_one_round_to_the_next() {
+    let game = game("mexican-train", "seats=3 highest=5 rounds=3");
+    assert_eq!(play(&game, 1, "sims=4", 0).1.guesses(), 0);
+}
+
+#[test]
+fn with_no_agreeing_world_it_says_so_and_still_plays_a_legal_move() {
+    // The shown number is so scrambled that only guessing all three rolls at once would explain it.
+    let rules = "game Needle
+players a, b
+var mixed: 0..1000002 hidden
+var shown: 0..1000002
+setup {
+    repeat 3 {
+        secret roll n in 1..1000
+        mixed = (mixed * mixed + n * 7919) mod 1000003
+    }
+    shown = mixed
+}
+phase play {
+    move stop(n in 1..3) { end }
+}
+";
+    let game = game(rules, "");
+    let history = after(&game, "roll(17) roll(400) roll(923)");
+    let moves = legal(&game, history.state());
+    let advice = bot_at(&history, 0, "time=1ms", 0).advise(&moves).unwrap();
+    assert!(advice.guessed && moves.contains(&advice.chosen));
+}
