@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
+use super::Status;
 use super::each::{Case, Input};
 use super::options::{GameOptions, JsonOption, MemoryOption, PositionOptions, ThreadsOption};
 use super::output::{self, BOLD};
@@ -36,8 +37,8 @@ pub struct ExactOptions {
 
 /// Answers for a game from each of some states, laid one after another, given its compiled
 /// conditions. An error comes with the number of its state.
-pub type Answers<'a> =
-    dyn Fn(&Game, &[Expr], &[u64], Budget) -> Result<Vec<String>, (usize, Error)> + 'a;
+pub type Answers<'a, T> =
+    dyn Fn(&Game, &[Expr], &[u64], Budget) -> Result<Vec<T>, (usize, Error)> + 'a;
 
 impl ExactOptions {
     /// Runs `work` with a progress bar, and with Ctrl-C as a request to stop.
@@ -62,13 +63,35 @@ impl ExactOptions {
         }
     }
 
+    /// Prints the first player's payoff for each value of the parameter `name` on standard input.
+    pub fn payoff_for_each(
+        &self,
+        name: &str,
+        payoffs: impl Fn(&History, Budget) -> Result<Vec<Number>>,
+    ) -> Result<Status> {
+        let found = self.for_each(name, self.game.settings(), &|game, _, roots, budget| {
+            let one = |(index, root): (usize, &[u64])| {
+                payoffs(&History::from_state(game, root.to_vec()), budget)
+                    .map_err(|error| (index, error))
+            };
+            roots.chunks_exact(game.words()).enumerate().map(one).collect()
+        })?;
+        if self.json.json {
+            let firsts = found.iter().map(|payoffs| json!(payoffs.first().map(number)));
+            output::json(json!({ "payoffs": firsts.collect::<Value>() }));
+        } else {
+            say!("{}", found.iter().map(|payoffs| bare(payoffs)).collect::<Vec<_>>().join(" "));
+        }
+        Ok(Status::Done)
+    }
+
     /// The answer for each value of the parameter `name` on standard input.
-    pub fn for_each(
+    pub fn for_each<T>(
         &self,
         name: &str,
         settings: Settings,
-        answers: &Answers,
-    ) -> Result<Vec<String>> {
+        answers: &Answers<T>,
+    ) -> Result<Vec<T>> {
         let rules = self.game.rules()?;
         let build = |settings: &Settings| {
             let compiled = compile::compile(&rules, settings)?;
@@ -88,7 +111,7 @@ impl ExactOptions {
                 let (game, conditions) = build(&settings)?;
                 let start = self.position.history(&game)?;
                 let found = answers(&game, &conditions, start.state(), budget);
-                Ok(found.map_err(|(_, error)| error)?.concat())
+                Ok(found.map_err(|(_, error)| error)?.swap_remove(0))
             };
             return self.watched(|budget| {
                 cases.iter().map(|case| afresh(case, budget).map_err(|e| failed(case, e))).collect()
@@ -137,4 +160,55 @@ pub fn table(heading: Vec<String>, rows: Vec<Vec<String>>) {
 pub fn number(number: &Number) -> Value {
     let real = number.to_f64();
     if real.fract() == 0.0 && real.abs() < 1e15 { json!(real as i64) } else { json!(real) }
+}
+
+/// The first player's payoff.
+pub fn bare(payoffs: &[Number]) -> String {
+    payoffs.first().map_or("none".to_owned(), Number::to_string)
+}
+
+pub fn players_json(game: &Game, payoffs: &[Number], firsts: &[Number]) -> Value {
+    let player = |seat: usize| {
+        let (payoff, first) = (payoffs.get(seat), firsts.get(seat));
+        let fraction = |number: Option<&Number>| Some(number?.exact()?.to_string());
+        json!({
+            "name": game.player_name(seat),
+            "payoff": payoff.map(number),
+            "first": first.map(number),
+            "exact": { "payoff": fraction(payoff), "first": fraction(first) },
+        })
+    };
+    (0..game.players()).map(player).collect()
+}
+
+/// Each player's payoff and any chance of being first, with fractions that are short enough to read.
+pub fn print_players(game: &Game, payoffs: &[Number], firsts: &[Number]) {
+    let names = (0..game.players()).map(|seat| game.player_name(seat).to_owned());
+    let (mut heading, mut columns) = (vec!["player".to_owned()], vec![names.collect::<Vec<_>>()]);
+    for (title, numbers) in [("payoff", payoffs), ("first", firsts)] {
+        if numbers.is_empty() {
+            continue;
+        }
+        heading.push(title.to_owned());
+        columns.push(numbers.iter().map(Number::to_string).collect());
+        let fractions: Option<Vec<String>> =
+            numbers.iter().map(|number| Some(number.exact()?.to_string())).collect();
+        let adds_something = |all: &Vec<String>| {
+            Some(all) != columns.last() && all.iter().all(|one| one.len() <= 30)
+        };
+        if let Some(fractions) = fractions.filter(adds_something) {
+            heading.push("exactly".to_owned());
+            columns.push(fractions);
+        }
+    }
+    let row = |seat: usize| columns.iter().map(|column| column[seat].clone()).collect();
+    table(heading, (0..game.players()).map(row).collect());
+}
+
+pub fn note_tolerance(tolerance: Option<f64>) {
+    if let Some(tolerance) = tolerance {
+        note!(
+            "Play can go round, so the values were iterated until none changed by more than {tolerance:.0e}."
+        );
+    }
 }

@@ -179,7 +179,7 @@ pub(super) struct Tallied {
 }
 
 const DEPTH_FIRST: &str = "a depth-first walk";
-const LAYERS: &str = "a sweep through layers";
+pub(super) const LAYERS: &str = "a sweep through layers";
 
 fn is_safe(memo: &Memo, space: &Space) -> bool {
     space.safe_length() >= if memo.has_traps { limits::GAME_LENGTH } else { memo.expanded }

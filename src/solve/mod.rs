@@ -9,18 +9,29 @@ mod grade;
 mod key;
 mod layer;
 mod number;
+mod scores;
+mod shape;
 mod slice;
 mod space;
 mod symmetry;
 mod table;
 mod trail;
 
+mod bounds;
+mod loops;
 mod memo;
+mod search;
 mod sweep;
+mod values;
+mod web;
 
+mod best;
 mod count;
+mod odds;
 
+pub use best::{LineEnd, Solution, Solving, solve};
 pub use budget::{Budget, Work, size_text};
 pub use count::{By, Count, Counting, Total, count, count_each};
 pub use number::{Number, firsts};
+pub use odds::{Odds, odds};
 pub use trail::Cycle;

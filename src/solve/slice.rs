@@ -74,6 +74,15 @@ pub fn variables_in(expr: &Expr) -> Vec<VarId> {
     found
 }
 
+/// What a chance node evaluates.
+pub fn node_expressions(graph: &Graph, node: NodeId) -> Vec<&Expr> {
+    let NodeKind::Chance(chance) = &graph.control[node].kind else { return Vec::new() };
+    match &chance.draw {
+        Draw::One { weight } => [&chance.among].into_iter().chain(weight).collect(),
+        Draw::Several { count } => vec![&chance.among, count],
+    }
+}
+
 /// Whether the types leave room for a fault anywhere in an expression.
 pub fn may_fault(catalog: &Catalog, expr: &Expr) -> bool {
     let mut found = false;

@@ -3,7 +3,7 @@
 use super::budget::{Lease, Meter, Stop, Work};
 use super::counters::{Counter, counters, reachable, update};
 use super::key::{Content, Keys};
-use super::slice::{Observed, Slice, variables_in};
+use super::slice::{Observed, Slice, node_expressions, variables_in};
 use super::symmetry::{self, Groups};
 use crate::diagnostic::Result;
 use crate::game::{Action, Game, Move, Successors, Turn, Urn};
@@ -43,9 +43,13 @@ pub struct Space<'a> {
     pub whole: &'a Game,
     sliced: Option<Game>,
     pub keys: Keys,
+    /// Whether chance may yet act.
+    pub has_chance: bool,
     pub question: Question<'a>,
-    /// The counters left out of the key.
+    /// The counters that some key lacks, so that their ranges go unchecked.
     pub counters: Vec<Counter>,
+    /// Those of the question's linear variables that did leave the key.
+    pub left_out: Vec<VarId>,
 }
 
 /// The steps out of some states and where they lead. It can serve as a search's stack.
@@ -87,10 +91,13 @@ impl<'a> Space<'a> {
             let groups = symmetry::find(whole, &slice, &reachable, &asked, thorough);
             assign(whole, roots, question.symmetry, &groups, &mut contents);
         }
+        let is_chance =
+            |content: &Content| matches!(graph.control[content.node].kind, NodeKind::Chance(_));
+        let has_chance = contents.iter().any(is_chance);
         let keys = Keys::new(whole, &contents, &alike);
         let sliced =
             slice.is_smaller.then(|| Game::new(slice.graph, whole.backend())).transpose()?;
-        Ok(Self { whole, sliced, keys, question: question.clone(), counters })
+        Ok(Self { whole, sliced, keys, has_chance, question: question.clone(), counters, left_out })
     }
 
     #[inline]
@@ -224,7 +231,7 @@ fn only_feeds_itself(graph: &Graph, reachable: &[bool], counter: VarId) -> bool 
     let mut count =
         |expr: &Expr| reads += variables_in(expr).iter().filter(|&&v| v == counter).count();
     for node in graph.control.node_indices().filter(|node| reachable[node.index()]) {
-        symmetry::node_expressions(graph, node).into_iter().for_each(&mut count);
+        node_expressions(graph, node).into_iter().for_each(&mut count);
         for edge in graph.control.edges(node).map(|edge| edge.weight()) {
             count(&edge.guard);
             edge.arguments().iter().for_each(|argument| count(&argument.among));

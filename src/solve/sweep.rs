@@ -21,7 +21,6 @@ use super::space::{Space, Steps, outcome_count};
 use super::table::Table;
 use crate::diagnostic::Diagnostic;
 use crate::game::Turn;
-use crate::graph::NodeKind;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Weight {
@@ -58,7 +57,6 @@ pub struct Sweep<'a> {
     space: &'a Space<'a>,
     meter: &'a Meter<'a>,
     weight: Weight,
-    has_chance: bool,
     layer: Layer,
     /// The chance steps that lead to the rest of `layer`.
     pending: Layer,
@@ -88,12 +86,10 @@ impl<'a> Sweep<'a> {
     ) -> Result<Self, Stop> {
         let weight_words = usize::from(!matches!(weight, Weight::Positions | Weight::Classes));
         let empty = || Layer::new(space.keys.words, weight_words, None, meter);
-        let mut nodes = space.whole.graph().control.node_weights();
         let sweep = Self {
             space,
             meter,
             weight,
-            has_chance: nodes.any(|node| matches!(node.kind, NodeKind::Chance(_))),
             layer: empty(),
             pending: empty(),
             depth: 0,
@@ -174,14 +170,14 @@ impl<'a> Sweep<'a> {
 
     fn empty(&self, expected: usize, like: &Layer) -> Layer {
         // One chance step can have millions of outcomes.
-        let is_large = self.has_chance || 16 * expected >= self.meter.budget.grain;
+        let is_large = self.space.has_chance || 16 * expected >= self.meter.budget.grain;
         let weight_words = like.weight_words().min(1);
         Layer::new(self.space.keys.words, weight_words, is_large.then_some(expected), self.meter)
     }
 
     #[inline]
     fn is_pending(&self, state: &[u64]) -> bool {
-        self.has_chance
+        self.space.has_chance
             && self.weight != Weight::Chance
             && self.space.game().turn(state) == Turn::Chance
     }

@@ -1,0 +1,119 @@
+//! Finds the symmetries of the board under which the rules and the question are unchanged.
+//!
+//! The board's points propose turns and reflections. Each node's sliced rules are put in a normal
+//! form, in which cells appear only in constants, and a proposal holds at a node if moving those
+//! constants gives the same form there and at every node that can follow. That is a proof, not a
+//! sample; where it fails, a true symmetry may be missed, but a false one is never used.
+
+mod expressions;
+mod rules;
+mod term;
+
+use super::key::Permutation;
+use super::slice::Slice;
+use crate::game::Game;
+use crate::graph::{Board, Expr, NodeId, Ty, VarId};
+use crate::machine::Form;
+
+/// The work allowed, in terms and table entries: a few milliseconds, or a few seconds.
+const QUICK: usize = 200_000;
+const THOROUGH: usize = 50_000_000;
+/// A key's tables grow with the square of its words, at each node. Past this they are too large.
+const MOST_TABLES: usize = 2048;
+
+#[derive(Default)]
+pub struct Groups {
+    /// Each proposal, the identity first, and for each node whether it holds from there on.
+    proposals: Vec<(Permutation, Vec<bool>)>,
+}
+
+impl Groups {
+    pub fn at(&self, node: NodeId) -> Vec<Permutation> {
+        let holding = self.proposals.iter().filter(|(_, holds)| holds[node.index()]);
+        holding.map(|(cells, _)| cells.clone()).collect()
+    }
+}
+
+pub fn find(
+    game: &Game,
+    slice: &Slice,
+    reachable: &[bool],
+    asked: &[&Expr],
+    thorough: bool,
+) -> Groups {
+    let Some(board) = &slice.graph.board else { return Groups::default() };
+    let permutations = proposals(board);
+    if permutations.len() == 1 || !keys_can_follow(game, board) {
+        return Groups::default();
+    }
+    let control = &slice.graph.control;
+    let work = if thorough { THOROUGH } else { QUICK };
+    let mut forms = expressions::Normaliser::new(&slice.graph.catalog, board.cells, work);
+    let asked: Option<Vec<_>> = asked.iter().map(|expr| forms.expression(expr)).collect();
+    let Some(asked) = asked else { return Groups::default() };
+    // Later nodes first, so that running out of work on a setup spares the play after it.
+    let mut nodes = vec![None; control.node_count()];
+    for node in control.node_indices().rev().filter(|node| reachable[node.index()]) {
+        nodes[node.index()] = rules::node(&mut forms, slice, node);
+    }
+    let establish = |(number, cells): (usize, Permutation)| {
+        if number == 0 {
+            return (cells, vec![true; nodes.len()]);
+        }
+        let mut images = forms.terms.images(&cells);
+        let keeps_question = asked.iter().all(|&term| images.of(term) == term);
+        let mut holds = vec![keeps_question; nodes.len()];
+        for node in control.node_indices() {
+            if holds[node.index()] && nodes[node.index()].is_none_or(|term| images.of(term) != term)
+            {
+                let mut waiting = vec![node];
+                while let Some(node) = waiting.pop() {
+                    if std::mem::take(&mut holds[node.index()]) {
+                        waiting.extend(control.neighbors_directed(node, petgraph::Incoming));
+                    }
+                }
+            }
+        }
+        (cells, holds)
+    };
+    Groups { proposals: permutations.into_iter().enumerate().map(establish).collect() }
+}
+
+/// Whether a key's images can be made from tables of a fair size.
+fn keys_can_follow(game: &Game, board: &Board) -> bool {
+    let catalog = &game.graph().catalog;
+    let is_scattered = |variable: VarId| {
+        matches!(catalog[variable].ty, Ty::One(held) | Ty::Maybe(held) if held == board.cells)
+            && matches!(game.layout().place(variable).form, Form::Planes { .. })
+    };
+    let tables = game.words().pow(2) * game.graph().control.node_count();
+    tables <= MOST_TABLES && !catalog.variable_ids().any(is_scattered)
+}
+
+/// The turns and reflections that take the board onto itself, the identity first.
+fn proposals(board: &Board) -> Vec<Permutation> {
+    let turn = |(x, y): (i32, i32)| if board.hexagonal { (-y, x + y) } else { (-y, x) };
+    let sorted = |points: &[(i32, i32)]| {
+        let mut cells: Vec<usize> = (0..points.len()).collect();
+        cells.sort_by_key(|&cell| points[cell]);
+        let corner = cells.first().map_or((0, 0), |&cell| points[cell]);
+        let shape =
+            cells.iter().map(|&cell| (points[cell].0 - corner.0, points[cell].1 - corner.1));
+        (shape.collect::<Vec<_>>(), cells)
+    };
+    let (shape, cells) = sorted(&board.points);
+    let (mut points, mut found) = (board.points.clone(), Vec::new());
+    for _reflection in 0..2 {
+        for _turn in 0..if board.hexagonal { 6 } else { 4 } {
+            let (moved_shape, moved) = sorted(&points);
+            let mut permutation = vec![0; cells.len()];
+            moved.iter().zip(&cells).for_each(|(&from, &to)| permutation[from] = to);
+            if moved_shape == shape && !found.contains(&permutation) {
+                found.push(permutation);
+            }
+            points.iter_mut().for_each(|point| *point = turn(*point));
+        }
+        points.iter_mut().for_each(|point| *point = (point.1, point.0));
+    }
+    found
+}

@@ -1,0 +1,235 @@
+//! Puts a node's edges and their statements in normal form.
+
+use super::expressions::Normaliser;
+use super::term::{Head, Id};
+use crate::graph::{Binary, Edge, Effect, Expr, LocalId, NodeId, Op, Statement, Ty, Value, VarId};
+use crate::solve::counters::is_slot;
+use crate::solve::slice::{Slice, node_expressions};
+
+pub fn node(forms: &mut Normaliser, slice: &Slice, node: NodeId) -> Option<Id> {
+    let (graph, mut parts) = (&slice.graph, Vec::new());
+    (forms.locals, forms.depth) = Default::default();
+    for expr in node_expressions(graph, node) {
+        parts.push(forms.expression(expr)?);
+    }
+    let edges = graph.edges_from(node);
+    for rank in edges.chunk_by(|&a, &b| graph.control[a].rank == graph.control[b].rank) {
+        let mut found = Vec::new();
+        for &id in rank {
+            forms.locals.clear();
+            let (edge, target) = (&graph.control[id], graph.target(id));
+            Transition { forms, slice, edge, target }.choices(0, Vec::new(), &mut found)?;
+        }
+        let is_free = rank.iter().all(|&id| graph.control[id].choice.is_some());
+        parts.push(forms.terms.apply(if is_free { Head::AnyOrder } else { Head::Sequence }, found));
+    }
+    Some(forms.terms.apply(Head::Sequence, parts))
+}
+
+struct Transition<'a, 'n> {
+    forms: &'a mut Normaliser<'n>,
+    slice: &'a Slice,
+    edge: &'a Edge,
+    target: NodeId,
+}
+
+impl Transition<'_, '_> {
+    /// Adds a form for each way to unroll the arguments from `next` on.
+    fn choices(&mut self, next: usize, mut parts: Vec<Id>, found: &mut Vec<Id>) -> Option<()> {
+        let Some(argument) = self.edge.arguments().get(next) else {
+            let guard = self.forms.expression(&self.edge.guard)?;
+            parts.extend([guard, self.block(&self.edge.effect)?]);
+            found.push(self.forms.terms.apply(Head::Edge(self.target), parts));
+            return Some(());
+        };
+        let (local, ty) = (argument.local, argument.among.ty);
+        let among = self.forms.expression(&argument.among)?;
+        let is_seen_later = self.slice.is_local_live(self.target, local);
+        if is_seen_later || self.assignments(local) > 0 {
+            self.forms.locals.remove(&local);
+            parts.push(self.forms.terms.apply(Head::Let(local), vec![among]));
+        } else if self.forms.unrolls(ty) && !self.forms.terms.facts(among).may_fault {
+            for (member, condition) in self.forms.members(among, ty)? {
+                let one = self.forms.constant(member.into(), ty);
+                self.forms.locals.insert(local, one);
+                self.choices(next + 1, [&parts[..], &[condition]].concat(), found)?;
+            }
+            return Some(());
+        } else {
+            let depth = self.forms.open(local);
+            parts.push(self.forms.terms.apply(Head::For(depth), vec![among]));
+            let done = self.choices(next + 1, parts, found);
+            self.forms.depth = depth;
+            return done;
+        }
+        self.choices(next + 1, parts, found)
+    }
+
+    fn block(&mut self, statements: &[Statement]) -> Option<Id> {
+        let mut parts = Vec::new();
+        for (index, statement) in statements.iter().enumerate() {
+            let expressions = statement.expressions().into_iter();
+            let own: Option<Vec<Id>> =
+                expressions.map(|expr| self.forms.expression(expr)).collect();
+            let mut own = own?;
+            let head = match &statement.kind {
+                Effect::Assign { variable, .. } => Head::Assign(*variable),
+                Effect::Ensure(_) => Head::Ensure,
+                Effect::Fail(_) => Head::Fail,
+                Effect::Let(local, value) => {
+                    self.forms.spend(self.edge.effect.len())?;
+                    if self.name(*local, own[0], value.ty, &statements[index + 1..]) {
+                        continue;
+                    }
+                    Head::Let(*local)
+                }
+                Effect::If { then, otherwise, .. } => {
+                    own.extend([self.block(then)?, self.block(otherwise)?]);
+                    Head::If
+                }
+                Effect::For { local, among, body } => {
+                    parts.push(self.repetition(*local, own[0], among.ty, body)?);
+                    continue;
+                }
+            };
+            parts.push(self.forms.terms.apply(head, own));
+        }
+        Some(self.forms.terms.apply(Head::Sequence, parts))
+    }
+
+    /// Takes note of a `let`, and tells whether its value simply replaces its uses.
+    fn name(&mut self, local: LocalId, value: Id, ty: Ty, rest: &[Statement]) -> bool {
+        self.forms.locals.remove(&local);
+        if !self.is_confined(local, rest) {
+            return false;
+        }
+        let facts = self.forms.terms.facts(value);
+        if !facts.varies {
+            self.forms.locals.insert(local, value);
+        } else if ty == Ty::Set(self.forms.cells)
+            && let Some(possible) = self.forms.terms.possible(value)
+        {
+            let possible = self.forms.constant(Value::Set(possible), ty);
+            let bounded = self.forms.terms.apply(Head::Local(local), vec![possible]);
+            self.forms.locals.insert(local, bounded);
+        }
+        !facts.varies && !facts.may_fault
+    }
+
+    fn repetition(&mut self, local: LocalId, among: Id, ty: Ty, body: &[Statement]) -> Option<Id> {
+        if !self.is_confined(local, body) {
+            let order = self.forms.order(None);
+            return Some(self.forms.terms.apply(Head::Let(local), vec![order]));
+        }
+        let commutes = self.commutes(local, body);
+        let members = self.forms.terms.constant(among).map(|among| among.set().clone());
+        if let Some(members) = members.filter(|_| self.forms.unrolls(ty)) {
+            let mut rounds = Vec::new();
+            for member in members.iter() {
+                let one = self.forms.constant(member.into(), ty);
+                self.forms.locals.insert(local, one);
+                rounds.push(self.block(body)?);
+            }
+            let head = if commutes { Head::AnyOrder } else { Head::Sequence };
+            return Some(self.forms.terms.apply(head, rounds));
+        }
+        let depth = self.forms.open(local);
+        let body = self.block(body);
+        self.forms.depth = depth;
+        let order = (self.forms.is_cells(ty) && !commutes).then(|| self.forms.order(Some(among)));
+        Some(
+            self.forms
+                .terms
+                .apply(Head::For(depth), [among, body?].into_iter().chain(order).collect()),
+        )
+    }
+
+    /// Whether a local is set just once, and read only in these statements.
+    fn is_confined(&self, local: LocalId, scope: &[Statement]) -> bool {
+        let uses = |statements| {
+            count_in(statements, |expr| matches!(&*expr.op, Op::Local(used) if *used == local))
+        };
+        self.assignments(local) == 1
+            && !self.slice.is_local_live(self.target, local)
+            && uses(scope) == uses(&self.edge.effect)
+    }
+
+    fn assignments(&self, local: LocalId) -> usize {
+        let sets = |statement: &&Statement| matches!(statement.kind, Effect::Let(set, _) | Effect::For { local: set, .. } if set == local);
+        flatten(&self.edge.effect)
+            .iter()
+            .map(|(statement, _)| statement)
+            .copied()
+            .filter(sets)
+            .count()
+    }
+
+    /// Whether the rounds of a loop have the same effect in any order.
+    fn commutes(&self, local: LocalId, body: &[Statement]) -> bool {
+        let all = flatten(body);
+        all.iter().all(|&(statement, rest)| match &statement.kind {
+            Effect::Assign { variable, .. } => {
+                has_own_slots(*variable, local, body) || only_gathers(*variable, body)
+            }
+            Effect::Let(inner, _) => self.is_confined(*inner, rest),
+            Effect::If { .. } | Effect::For { .. } => true,
+            Effect::Ensure(_) | Effect::Fail(_) => false,
+        })
+    }
+}
+
+/// Whether each round touches only the slot that its own member leads to.
+fn has_own_slots(variable: VarId, local: LocalId, body: &[Statement]) -> bool {
+    let is_own =
+        |keys: &[Expr]| matches!(keys, [key] if matches!(*key.op, Op::Local(l) if l == local));
+    let strays =
+        |expr: &Expr| matches!(&*expr.op, Op::Read(v, keys) if *v == variable && !is_own(keys));
+    count_in(body, strays) == 0 && writes(variable, body).iter().all(|(keys, _)| is_own(keys))
+}
+
+/// Whether a variable is only added to, or only taken from, and is not otherwise read.
+fn only_gathers(variable: VarId, body: &[Statement]) -> bool {
+    let operator = |&(keys, value): &(&[Expr], &Expr)| match &*value.op {
+        Op::Binary(op, left, amount) if is_slot(left, variable, keys) => match (op, amount.ty) {
+            (Binary::Union | Binary::Minus, _)
+            | (Binary::Add | Binary::Subtract, Ty::Int(0.., _)) => Some(*op),
+            _ => None,
+        },
+        _ => None,
+    };
+    let operators: Vec<Option<Binary>> = writes(variable, body).iter().map(operator).collect();
+    let reads = count_in(body, |expr| matches!(&*expr.op, Op::Read(read, _) if *read == variable));
+    reads == operators.len() && operators.iter().all(|op| op.is_some() && *op == operators[0])
+}
+
+fn writes(wanted: VarId, body: &[Statement]) -> Vec<(&[Expr], &Expr)> {
+    let found = flatten(body).into_iter().filter_map(|(statement, _)| match &statement.kind {
+        Effect::Assign { variable, keys, value } if *variable == wanted => Some((&keys[..], value)),
+        _ => None,
+    });
+    found.collect()
+}
+
+/// Every statement at any depth, each with those that follow it in its block.
+fn flatten(block: &[Statement]) -> Vec<(&Statement, &[Statement])> {
+    let mut all = Vec::new();
+    for (index, statement) in block.iter().enumerate() {
+        all.push((statement, &block[index + 1..]));
+        match &statement.kind {
+            Effect::If { then, otherwise, .. } => {
+                all.extend([then, otherwise].into_iter().flat_map(|side| flatten(side)))
+            }
+            Effect::For { body, .. } => all.extend(flatten(body)),
+            _ => {}
+        }
+    }
+    all
+}
+
+fn count_in(block: &[Statement], is_wanted: impl Fn(&Expr) -> bool) -> usize {
+    let mut count = 0;
+    for expr in flatten(block).into_iter().flat_map(|(statement, _)| statement.expressions()) {
+        expr.walk(&mut |part| count += usize::from(is_wanted(part)));
+    }
+    count
+}
