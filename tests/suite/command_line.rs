@@ -23,7 +23,9 @@ fn every_command_has_examples_and_a_place_in_the_manual() {
         assert_contains(examples, &format!("houserules {name}"));
         assert_contains(&manual, &format!("`{name}"));
         let options = help.split("Examples:").next().unwrap().lines().filter_map(|line| {
-            line.trim_start().starts_with('-').then(|| line.split_whitespace().find(|word| word.starts_with("--")))?
+            line.trim_start()
+                .starts_with('-')
+                .then(|| line.split_whitespace().find(|word| word.starts_with("--")))?
         });
         options.for_each(|option| assert_contains(&manual, option));
     }
@@ -57,7 +59,8 @@ fn a_closed_pipe_ends_a_command_quietly() {
     for line in ["games", "moves hex", "completions bash", "graph pig", "--help"] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let mut child = command(root(), line).stdout(writer).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            command(root(), line).stdout(writer).stderr(Stdio::piped()).spawn().unwrap();
         let mut errors = String::new();
         child.stderr.take().unwrap().read_to_string(&mut errors).unwrap();
         assert!(child.wait().unwrap().success() && errors.is_empty(), "{line}: {errors}");
@@ -67,8 +70,19 @@ fn a_closed_pipe_ends_a_command_quietly() {
 #[test]
 fn json_always_carries_its_format() {
     let game = "tic-tac-toe -p width=2 -p height=2 -p line=2";
-    let commands = ["moves", "count", "odds", "solve", "hint --sims 9", "simulate --games 3", "graph", "check"];
-    for line in commands.map(|name| format!("{name} {game}")).into_iter().chain(["games".to_owned()]) {
+    let commands = [
+        "moves",
+        "count",
+        "odds",
+        "solve",
+        "hint --sims 9",
+        "simulate --games 3",
+        "graph",
+        "check",
+    ];
+    for line in
+        commands.map(|name| format!("{name} {game}")).into_iter().chain(["games".to_owned()])
+    {
         assert_eq!(run(&format!("{line} --json")).json()["format"], 1, "{line}");
     }
 }
@@ -77,12 +91,16 @@ fn json_always_carries_its_format() {
 fn moves_lists_the_legal_moves_of_a_position() {
     let wanted = [2, 5, 7, 8, 12, 15].map(|skittle| format!("take({skittle})"));
     assert_eq!(run("moves skittles --after take(1)").ok(), wanted.join("\n") + "\n");
-    assert_eq!(run("moves skittles --after take(1) --json").json()["moves"], serde_json::json!(wanted));
+    assert_eq!(
+        run("moves skittles --after take(1) --json").json()["moves"],
+        serde_json::json!(wanted)
+    );
 }
 
 #[test]
 fn moves_draws_the_chance_that_is_left_out_from_the_seed() {
-    let deal = |seed: u32| run(&format!("moves jumex-train --json --seed {seed}")).json()["after"].clone();
+    let deal =
+        |seed: u32| run(&format!("moves jumex-train --json --seed {seed}")).json()["after"].clone();
     assert_eq!(deal(0), run("moves jumex-train --json").json()["after"]);
     assert_ne!(deal(0), deal(1));
 }

@@ -46,7 +46,10 @@ fn the_states_drawn_are_the_positions_counted() {
 #[test]
 fn a_game_too_large_to_draw_is_refused_with_advice() {
     assert_contains(&run("graph hearts --states").fails(3), "`--depth`");
-    assert_contains(&run("graph tic-tac-toe --states --depth 3 --format svg").fails(3), "--format dot");
+    assert_contains(
+        &run("graph tic-tac-toe --states --depth 3 --format svg").fails(3),
+        "--format dot",
+    );
 }
 
 #[test]
@@ -55,7 +58,9 @@ fn an_authors_text_stays_text() {
                  move go if n < 2 and {n} & {0, 1} is some { n += 1 }\n}\n";
     let folder = Folder::with(&[("marked.rules", rules)]);
     let drawn = |format| folder.run(&format!("graph marked --format {format}")).ok();
-    for (format, less, and) in [("svg", "n &lt; 2", "&amp;"), ("mermaid", "n #60; 2", "#38;"), ("dot", "n < 2", "&amp;")] {
+    for (format, less, and) in
+        [("svg", "n &lt; 2", "&amp;"), ("mermaid", "n #60; 2", "#38;"), ("dot", "n < 2", "&amp;")]
+    {
         assert_contains(&drawn(format), less);
         assert_contains(&drawn(format), and);
     }

@@ -31,7 +31,13 @@ fn a_player_of_ones_own_is_shown_only_its_own_cards() {
     let seats = [Seat::random(), Seat::own("spy", move |_| Spy(shared.clone(), 1))];
     let tally = start.simulate(&Simulation::new(1).seats(seats)).unwrap();
     assert_eq!(tally.seats()[1].payoff.mean, -1.0);
-    let wanted = ["None deal(?)", "None deal(jack)", "Some(0) bet", r#"[None, Some("{jack}"), None]"#, "Some(1) fold"];
+    let wanted = [
+        "None deal(?)",
+        "None deal(jack)",
+        "Some(0) bet",
+        r#"[None, Some("{jack}"), None]"#,
+        "Some(1) fold",
+    ];
     assert_eq!(*notes.lock().unwrap(), wanted);
 }
 
@@ -68,7 +74,10 @@ fn chance_is_drawn_on_request_and_lists_read_whole() {
 #[test]
 fn rules_from_text_read_no_files() {
     let text = "game Mine extends \"tests/frozen/rules/pig\"";
-    assert_contains(&Rules::from_text("mine", text).compile().unwrap_err().to_string(), "mine.rules:1");
+    assert_contains(
+        &Rules::from_text("mine", text).compile().unwrap_err().to_string(),
+        "mine.rules:1",
+    );
 }
 
 #[test]

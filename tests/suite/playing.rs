@@ -64,7 +64,8 @@ fn a_game_is_played_to_its_result_and_can_be_taken_back() {
 
 #[test]
 fn undo_takes_back_the_bots_answer_too() {
-    let transcript = play("tic-tac-toe --seat human --seat mcts:sims=20", "b2 / undo / history / undo");
+    let transcript =
+        play("tic-tac-toe --seat human --seat mcts:sims=20", "b2 / undo / history / undo");
     assert_contains(&transcript, "nought: mark(");
     assert_contains(&transcript, "Nobody has moved yet.");
     assert_contains(&transcript, "There is no move to take back.");
@@ -113,8 +114,12 @@ fn a_saved_game_resumes_where_it_stopped() {
     let start = "play mine.rules -p seats=2 -p highest=4 -p hand_size=3 --seed 7 --seat human --seat random";
     let first = folder.run_with_input(start, "1\n1\nsave old games/one.game\nhistory\nvalues").ok();
     let record = folder.read("old games/one.game");
-    assert!(record.starts_with("houserules record 1\ngame ../mine.rules\nparam seats=2\n"), "{record}");
-    let second = folder.run_with_input("play --resume 'old games/one.game'", "save\nhistory\nvalues").ok();
+    assert!(
+        record.starts_with("houserules record 1\ngame ../mine.rules\nparam seats=2\n"),
+        "{record}"
+    );
+    let second =
+        folder.run_with_input("play --resume 'old games/one.game'", "save\nhistory\nvalues").ok();
     assert_eq!(first.split_once("> history").unwrap().1, second.split_once("> history").unwrap().1);
     assert_eq!(folder.read("old games/one.game"), record);
 }
@@ -125,7 +130,10 @@ fn save_spares_other_files_and_other_games() {
     let output = folder.run_with_input("play pig", "save notes.txt\nsave\n").exits(0);
     assert_contains(&output.stderr, "not a game record");
     assert_contains(&output.stdout, "--resume pig-2.game");
-    assert_eq!([folder.read("notes.txt"), folder.read("pig.game")], ["mine", "houserules record 1\n"]);
+    assert_eq!(
+        [folder.read("notes.txt"), folder.read("pig.game")],
+        ["mine", "houserules record 1\n"]
+    );
 }
 
 #[test]
@@ -137,7 +145,10 @@ fn a_bad_record_is_refused_with_its_line() {
         ("houserules record 1\ngame skittles\n", "no `moves` line"),
         ("houserules record 1\ngame skittles\nmoves\ntake(1)\ntake(3)\n", "a.game:5:1"),
     ] {
-        assert_contains(&Folder::with(&[("a.game", record)]).run("play --resume a.game").fails(2), cause);
+        assert_contains(
+            &Folder::with(&[("a.game", record)]).run("play --resume a.game").fails(2),
+            cause,
+        );
     }
 }
 
@@ -146,5 +157,8 @@ fn a_board_without_display_lines_gets_glyphs_and_a_key() {
     let folder = Folder::new();
     folder.run("new plain").ok();
     folder.write("plain.rules", folder.read("plain.rules").replace("\nshow ", "\n// show "));
-    assert_snapshot("no-display-lines", &folder.run_with_input("play plain -p size=3 --seat human", "a1\nc3").ok());
+    assert_snapshot(
+        "no-display-lines",
+        &folder.run_with_input("play plain -p size=3 --seat human", "a1\nc3").ok(),
+    );
 }

@@ -12,7 +12,8 @@ fn resaved(text: &str) -> Vec<Vec<u8>> {
         format!("\n{}", text.replace('\n', " \n\n")),
         text.trim_end().to_owned(),
     ];
-    let wide = [u16::to_le_bytes, u16::to_be_bytes].map(|bytes| windows.encode_utf16().flat_map(bytes).collect());
+    let wide = [u16::to_le_bytes, u16::to_be_bytes]
+        .map(|bytes| windows.encode_utf16().flat_map(bytes).collect());
     texts.map(String::into_bytes).into_iter().chain(wide).collect()
 }
 
@@ -30,19 +31,34 @@ const EACH: &str = "count skittles -p width=3 -p height=3 --each red";
 #[test]
 fn rule_files_may_be_saved_any_way_and_use_any_script() {
     let rules = "// Un café, 将棋.\ngame Été\nplayers Zoë, 太郎\nphase jeu {\n    move бросок(n in 1..2) { end }\n}\n";
-    assert_all_alike("mes règles/été 1.rules", rules, "moves 'mes règles/été 1.rules'", "бросок(1)\nбросок(2)\n");
+    assert_all_alike(
+        "mes règles/été 1.rules",
+        rules,
+        "moves 'mes règles/été 1.rules'",
+        "бросок(1)\nбросок(2)\n",
+    );
 }
 
 #[test]
 fn move_lists_may_be_saved_any_way() {
-    assert_all_alike("list", "go(e2, e4), go(f7, f6);\ngo(d1, h5)\n", "moves chess --after @list", "go(g7, g6)\n");
+    assert_all_alike(
+        "list",
+        "go(e2, e4), go(f7, f6);\ngo(d1, h5)\n",
+        "moves chess --after @list",
+        "go(g7, g6)\n",
+    );
 }
 
 #[test]
 fn game_records_and_typed_moves_may_be_saved_any_way() {
     let record = "houserules record 1\ngame tic-tac-toe\nparam line=2\nseat human\nmoves\n mark(a1) // cross\n mark(c3)\n mark(a2)\n";
     assert_all_alike("a b.game", record, "play --resume 'a b.game'", "cross wins");
-    assert_all_alike("typed", "mark a1\nc3\na2\n", "play tic-tac-toe -p line=2 --seat human", "cross wins");
+    assert_all_alike(
+        "typed",
+        "mark a1\nc3\na2\n",
+        "play tic-tac-toe -p line=2 --seat human",
+        "cross wins",
+    );
 }
 
 #[test]
@@ -74,21 +90,33 @@ fn doubtful_cases_are_refused_with_the_cause_and_the_line() {
 #[test]
 fn a_full_disk_or_a_kill_leaves_the_old_file_whole() {
     let rules = "game  Tiny extends \"tic-tac-toe\"\noverride param line = 1\n";
-    let folder = Folder::with(&[("tiny.rules", rules), ("old.html", "old"), ("old.game", "houserules record 1")]);
+    let folder = Folder::with(&[
+        ("tiny.rules", rules),
+        ("old.html", "old"),
+        ("old.game", "houserules record 1"),
+    ]);
     folder.run("test --update").ok();
     folder.write("tiny.rules", rules.replace("= 1", "= 2"));
     let contents = || {
         let in_folder = |folder: std::path::PathBuf| std::fs::read_dir(folder).unwrap().flatten();
-        let files = in_folder(folder.path().into()).chain(in_folder(folder.path().join("snapshots")));
+        let files =
+            in_folder(folder.path().into()).chain(in_folder(folder.path().join("snapshots")));
         let files = files.filter(|file| !file.file_name().to_string_lossy().starts_with('.'));
-        files.map(|file| (file.path(), std::fs::read(file.path()).ok())).collect::<std::collections::BTreeMap<_, _>>()
+        files
+            .map(|file| (file.path(), std::fs::read(file.path()).ok()))
+            .collect::<std::collections::BTreeMap<_, _>>()
     };
     let before = contents();
-    for line in ["fmt", "test --update", "report tiny --games 2 --skill none -o old.html", "play tiny"] {
+    for line in
+        ["fmt", "test --update", "report tiny --games 2 --skill none -o old.html", "play tiny"]
+    {
         for (trap, said) in [("trap '' XFSZ;", "cannot write"), ("", "")] {
-            let script = format!("{trap} ulimit -c 0; ulimit -f 0; echo save old.game | \"$0\" {line}");
+            let script =
+                format!("{trap} ulimit -c 0; ulimit -f 0; echo save old.game | \"$0\" {line}");
             let mut shell = std::process::Command::new("sh");
-            shell.args(["-c", &script, env!("CARGO_BIN_EXE_houserules")]).current_dir(folder.path());
+            shell
+                .args(["-c", &script, env!("CARGO_BIN_EXE_houserules")])
+                .current_dir(folder.path());
             assert_contains(&String::from_utf8_lossy(&shell.output().unwrap().stderr), said);
             assert_eq!(contents(), before, "{script}");
         }

@@ -36,7 +36,8 @@ fn intervals_cover_the_exact_odds_95_times_in_100() {
 #[test]
 fn random_games_have_the_published_length_on_both_back_ends() {
     for backend in BACKENDS {
-        let result = run(&format!("simulate tic-tac-toe --games 1500 --json --backend {backend}")).json();
+        let result =
+            run(&format!("simulate tic-tac-toe --games 1500 --json --backend {backend}")).json();
         assert_eq!(result["games"], 1500);
         assert!((result["mean_moves"].as_f64().unwrap() - 7.63).abs() < 0.12, "{result}");
         // The first player wins 737 random games in 1260, and 160 are drawn.
@@ -95,8 +96,10 @@ fn merged_shards_are_exactly_a_single_run() {
 
 #[test]
 fn merge_refuses_shards_that_are_missing_repeated_foreign_or_damaged() {
-    let folder = Folder::with(&[("coin.rules", COIN), ("bent.rules", &COIN.replace("<= 3", "<= 4"))]);
-    let shard = |name: &str, line: &str| drop(folder.run(&format!("simulate {line} -o {name}")).ok());
+    let folder =
+        Folder::with(&[("coin.rules", COIN), ("bent.rules", &COIN.replace("<= 3", "<= 4"))]);
+    let shard =
+        |name: &str, line: &str| drop(folder.run(&format!("simulate {line} -o {name}")).ok());
     shard("a", "coin --games 9 --shard 1/2");
     shard("b", "coin --games 9 --shard 2/2");
     assert_contains(&folder.run("merge a").fails(2), "shard 2/2 is missing");
@@ -130,18 +133,29 @@ fn a_fault_in_a_random_game_names_moves_that_replay_it() {
         height += n + die\n        turns += 1\n    }\n}\n";
     let folder = Folder::with(&[("steep.rules", rules)]);
     for backend in BACKENDS {
-        let with = |threads| folder.run(&format!("simulate steep --backend {backend} --threads {threads}")).fails(2);
+        let with = |threads| {
+            folder.run(&format!("simulate steep --backend {backend} --threads {threads}")).fails(2)
+        };
         let error = with(1);
         assert_eq!(error, with(3));
         let moves = error.split_once("this happens after: ").unwrap().1.trim();
-        assert_contains(&folder.run(&format!("moves steep --after '{moves}'")).fails(2), "outside its range");
+        assert_contains(
+            &folder.run(&format!("moves steep --after '{moves}'")).fails(2),
+            "outside its range",
+        );
     }
 }
 
 #[test]
 fn wrong_seats_and_a_wrong_destination_are_refused_before_any_game() {
-    assert_contains(&run("simulate hearts --seat mcts --seat random").fails(2), "has 4 seats, but 2");
+    assert_contains(
+        &run("simulate hearts --seat mcts --seat random").fails(2),
+        "has 4 seats, but 2",
+    );
     assert_contains(&run("simulate pig --seat human").fails(2), "houserules play");
     assert_contains(&run("simulate pig --shard 0/2").fails(2), "K from 1 to N");
-    assert_contains(&run("simulate pig --games 999999999999 -o no/such/folder").fails(2), "cannot write");
+    assert_contains(
+        &run("simulate pig --games 999999999999 -o no/such/folder").fails(2),
+        "cannot write",
+    );
 }
