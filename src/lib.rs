@@ -53,7 +53,7 @@ mod files;
 mod api;
 mod cli;
 
-pub use api::{Count, Game, Position, Rules, Simulation};
+pub use api::{Count, Game, Odds, Position, Rules, Simulation, Solution};
 #[doc(hidden)]
 pub use cli::command_line;
 pub use diagnostic::{Error, ErrorKind};

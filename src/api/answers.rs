@@ -9,11 +9,33 @@ use crate::bot::{self, Bot};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::game::Turn;
 use crate::simulate::{self, Plan, Seat, Tally, Watch};
-use crate::solve::{self, Counting, Total};
+use crate::solve::{self, Counting, Number, Solving, Total};
 
 /// An exact number of any size. It displays as its digits, or as `infinite`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Count(Option<num_bigint::BigUint>);
+
+/// The exact results of random play.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Odds {
+    /// Each seat's mean payoff.
+    pub payoffs: Vec<f64>,
+    /// For each seat, the chance that nobody has a higher payoff.
+    pub firsts: Vec<f64>,
+}
+
+/// The result of best play.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Solution {
+    /// Each seat's payoff. It is empty for a puzzle that cannot be finished.
+    pub payoffs: Vec<f64>,
+    /// Every move that gets the mover their payoff.
+    pub best: Vec<String>,
+    /// Best moves, up to the end, the next chance step or the first repeated position.
+    pub line: Vec<String>,
+}
 
 /// How to [simulate](Position::simulate).
 #[derive(Clone, Debug)]
@@ -34,6 +56,34 @@ impl Position<'_> {
     /// The distinct positions that can be reached, this one included.
     pub fn count_positions(&self) -> Result<Count> {
         self.count(Counting { positions: true, ..Counting::default() })
+    }
+
+    /// What happens from here if everyone chooses uniformly among their legal moves.
+    ///
+    /// ```
+    /// let game = houserules::Rules::new("kuhn-poker").compile()?;
+    /// assert_eq!(game.start()?.odds()?.payoffs, [0.125, -0.125]);
+    /// # Ok::<(), houserules::Error>(())
+    /// ```
+    pub fn odds(&self) -> Result<Odds> {
+        let odds = solve::odds(&self.history, self.game.budget())?;
+        Ok(Odds { payoffs: floats(&odds.payoffs), firsts: floats(&odds.firsts) })
+    }
+
+    /// Best play from here. A game with hidden information is refused.
+    ///
+    /// ```
+    /// let game = houserules::Rules::new("skittles").compile()?;
+    /// assert_eq!(game.start()?.solve()?.payoffs, [7.0, -7.0]);
+    /// # Ok::<(), houserules::Error>(())
+    /// ```
+    pub fn solve(&self) -> Result<Solution> {
+        self.best_play(Solving::default())
+    }
+
+    /// Best play from here, as though every player saw everything.
+    pub fn solve_with_open_hands(&self) -> Result<Solution> {
+        self.best_play(Solving { open_hands: true, ..Solving::default() })
     }
 
     /// The bot's move, found from only what the mover has observed. `options` are those of an
@@ -74,6 +124,12 @@ impl Position<'_> {
         }
         let plan = Plan { threads: self.game.threads, ..simulation.0.clone() };
         simulate::run(&self.history, &plan, Watch::default())
+    }
+
+    fn best_play(&self, solving: Solving) -> Result<Solution> {
+        let found =
+            solve::solve(&self.history, &Solving { budget: self.game.budget(), ..solving })?;
+        Ok(Solution { payoffs: floats(&found.payoffs), best: found.best, line: found.line })
     }
 
     fn count(&self, counting: Counting) -> Result<Count> {
@@ -125,4 +181,8 @@ impl Simulation {
     pub fn rotate(self) -> Self {
         Self(Plan { rotate: true, ..self.0 })
     }
+}
+
+fn floats(numbers: &[Number]) -> Vec<f64> {
+    numbers.iter().map(Number::to_f64).collect()
 }

@@ -5,7 +5,7 @@ mod game;
 mod position;
 mod rules;
 
-pub use answers::{Count, Simulation};
+pub use answers::{Count, Odds, Simulation, Solution};
 pub use game::Game;
 pub use position::Position;
 pub use rules::Rules;

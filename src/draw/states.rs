@@ -8,7 +8,7 @@ use super::{Drawing, Stop, StopKind, Way, wrap};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::game::{Action, Game, History, Turn};
 use crate::graph::{Fault, Role, VarId};
-use crate::limits;
+use crate::{limits, style};
 
 /// Everything within `depth` steps of where `start` stands.
 pub fn draw_states(start: &History, depth: Option<usize>) -> Result<Drawing> {
@@ -92,8 +92,7 @@ fn stop(game: &Game, state: &[u64], slots: &[(VarId, usize)]) -> Result<Stop, Fa
         Turn::Over => {
             let mut payoffs = vec![0.0; game.players()];
             game.payoffs(state, &mut payoffs)?;
-            let rounded =
-                payoffs.iter().map(|payoff| ((payoff * 1e3).round() / 1e3 + 0.0).to_string());
+            let rounded = payoffs.iter().map(|payoff| style::rounded(*payoff));
             (StopKind::End, format!("payoff {}", rounded.collect::<Vec<_>>().join(", ")))
         }
     };
