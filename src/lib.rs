@@ -53,6 +53,13 @@ mod files;
 mod api;
 mod cli;
 
+#[cfg(test)]
+mod generated;
+
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzz;
+
 pub use api::{Count, Game, Odds, Position, Rules, Simulation, Solution};
 #[doc(hidden)]
 pub use cli::command_line;

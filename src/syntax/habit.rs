@@ -68,7 +68,9 @@ fn foreign_sign(sign: Token) -> Option<Advice> {
             ("this is a curly quote, as word processors make them", "write a straight one: `\"`")
         }
         "'" | "`" => ("text goes in double quotes", "write `\"…\"`"),
-        "\"" => ("this text is never closed", "end it with `\"` on the same line"),
+        _ if sign.is_open_text() => {
+            ("this text is never closed", "end it with `\"` on the same line")
+        }
         "#" | "/*" => ("a comment starts with `//`", "it runs to the end of the line"),
         "−" | "–" | "—" => ("this is a dash, not a minus sign", "write `-`"),
         other => {

@@ -2,25 +2,10 @@
 
 use super::token::{self, Token};
 use super::tree::{self, Rule, Stuck};
-use super::{habit, text};
+use super::{habit, keywords, text};
 use crate::diagnostic::{self, Diagnostic};
 use crate::limits;
 use crate::source::{FileId, Span};
-
-/// The words that may start each kind of line.
-pub const DECLARATION_WORDS: [&str; 22] = [
-    "game", "use", "param", "require", "players", "board", "type", "pieces", "var", "score",
-    "zone", "def", "action", "setup", "phase", "turn", "payoff", "show", "test", "override",
-    "extend", "remove",
-];
-pub const PHASE_WORDS: [&str; 8] =
-    ["move", "otherwise", "end", "next", "moves", "do", "override", "remove"];
-pub const STATEMENT_WORDS: [&str; 17] = [
-    "let", "if", "for", "repeat", "while", "reset", "ensure", "next", "end", "ask", "continue",
-    "roll", "secret", "deal", "put", "reveal", "fail",
-];
-pub const TEST_WORDS: [&str; 4] = ["param", "given", "after", "expect"];
-pub const EXPECT_WORDS: [&str; 6] = ["moves", "legal", "illegal", "count", "over", "payoff"];
 
 /// A line that `rule` could not match. `text` ends where the line is taken to end, if that is known.
 pub struct Mistake<'a> {
@@ -113,11 +98,11 @@ impl<'a> Mistake<'a> {
                 ("`let` works only inside a move or an action".into(), "here, use `def` or `var`")
             }
             // A keyword that could also be a variable's name is far more likely meant as the keyword.
-            (Rule::statement, Rule::phase_line) if PHASE_WORDS.contains(&word) => return None,
-            (Rule::statement, Rule::declaration) if DECLARATION_WORDS.contains(&word) => {
+            (Rule::statement, Rule::phase_line) if keywords::PHASE.contains(&word) => return None,
+            (Rule::statement, Rule::declaration) if keywords::DECLARATION.contains(&word) => {
                 return None;
             }
-            (Rule::statement, Rule::test_line) if TEST_WORDS.contains(&word) => return None,
+            (Rule::statement, Rule::test_line) if keywords::TEST.contains(&word) => return None,
             (Rule::statement, Rule::phase_line) => (
                 "a statement cannot stand directly in a phase".into(),
                 "put it in a `move`, or in `do { … }`; to end the game, write `end when CONDITION`",
@@ -161,15 +146,18 @@ impl<'a> Mistake<'a> {
     fn misspelt(&self, scene: &Scene) -> Option<Diagnostic> {
         let opening = scene.before.iter().all(|word| matches!(word.text, "private" | "override"));
         let (word, known): (Token, &[&str]) = match (self.rule, &scene.before[..]) {
-            (Rule::declaration, _) if opening => (scene.token(0)?, &DECLARATION_WORDS),
-            (Rule::phase_line, _) if opening => (scene.token(0)?, &PHASE_WORDS),
-            (Rule::test_line, []) => (scene.token(0)?, &TEST_WORDS),
-            (Rule::statement, [first]) if scene.token(0)?.is_word() => (*first, &STATEMENT_WORDS),
-            (Rule::test_line, [first, word]) if first.text == "expect" => (*word, &EXPECT_WORDS),
+            (Rule::declaration, _) if opening => (scene.token(0)?, &keywords::DECLARATION),
+            (Rule::phase_line, _) if opening => (scene.token(0)?, &keywords::PHASE),
+            (Rule::test_line, []) => (scene.token(0)?, &keywords::TEST),
+            (Rule::statement, [first]) if scene.token(0)?.is_word() => {
+                (*first, &keywords::STATEMENT)
+            }
+            (Rule::test_line, [first, word]) if first.text == "expect" => {
+                (*word, &keywords::EXPECTATION)
+            }
             _ => return None,
         };
-        let private = (self.rule == Rule::declaration).then_some(&"private");
-        let near = diagnostic::nearest(word.text, known.iter().chain(private))?;
+        let near = diagnostic::nearest(word.text, known)?;
         let error = Diagnostic::error(format!("`{}` is not a keyword", word.text));
         let error = error.at(self.span(word)).help(format!("did you mean `{near}`?"));
         (!known.contains(&word.text)).then_some(error)

@@ -5,10 +5,11 @@ mod declaration;
 mod expression;
 mod format;
 mod habit;
+pub mod keywords;
 mod mistake;
 mod outline;
 mod statement;
-mod text;
+pub mod text;
 pub mod token;
 mod tree;
 

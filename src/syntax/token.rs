@@ -26,6 +26,11 @@ impl Token<'_> {
         self.start..self.end()
     }
 
+    /// Text whose closing quote is missing; it takes the rest of its line.
+    pub fn is_open_text(self) -> bool {
+        self.text.starts_with('"') && string_length(self.text).is_none()
+    }
+
     pub fn is_word(self) -> bool {
         self.text.starts_with(|c: char| c.is_alphabetic() || c == '_')
     }
@@ -40,7 +45,7 @@ pub fn tokens(text: &str, mut at: usize) -> impl Iterator<Item = Token<'_>> {
         let length = if is_letter(first) {
             rest.find(|c| !is_letter(c)).unwrap_or(rest.len())
         } else if first == '"' {
-            string_length(rest).unwrap_or(1)
+            string_length(rest).unwrap_or_else(|| text::line_end(rest, 0))
         } else {
             let sign = SIGNS.iter().find(|sign| rest.starts_with(**sign));
             sign.map_or(first.len_utf8(), |sign| sign.len())

@@ -6,6 +6,7 @@ mod transcript;
 mod bot;
 mod brevity;
 mod command_line;
+mod compiling_often;
 mod drawing;
 mod format;
 mod house_rules;

@@ -155,7 +155,7 @@ impl Reader<'_> {
                 self.peek(self.at).is_none_or(|next| text::starts_line(self.text, next.start));
             match token.text {
                 "/*" => self.move_to(
-                    self.text[self.at..].find("*/").map_or(self.at, |to| self.at + to + 2),
+                    self.text[self.at..].find("*/").map_or(self.text.len(), |to| self.at + to + 2),
                 ),
                 "#" => self.move_to(text::line_end(self.text, self.at)),
                 "{" if ends_line

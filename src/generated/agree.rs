@@ -1,0 +1,181 @@
+//! Plays one program on both back ends, and finds where they differ.
+
+use std::fmt::Debug;
+
+use crate::compile::{self, Settings};
+use crate::game::{Action, Backend, Game, Move, Playouts, Rng, State, Turn};
+use crate::graph::Fault;
+use crate::resolve;
+
+const GAMES: u64 = 3;
+const STEPS: usize = 40;
+/// Of the legal moves in one position, this many are played.
+const TRIED: usize = 6;
+
+/// How much a comparison covered.
+#[derive(Debug, Default)]
+pub struct Seen {
+    pub refused: u64,
+    pub moves: u64,
+    pub endings: u64,
+    pub faults: u64,
+}
+
+impl Seen {
+    pub fn add(&mut self, more: Seen) {
+        self.refused += more.refused;
+        self.moves += more.moves;
+        self.endings += more.endings;
+        self.faults += more.faults;
+    }
+}
+
+/// A difference is told as its kind, a colon, and the details.
+pub fn compare(text: &str) -> Result<Seen, String> {
+    let rules = resolve::load_text("generated", text);
+    let games = rules.and_then(|rules| compile::compile(&rules, &Settings::default())).and_then(
+        |compiled| {
+            Ok([
+                Game::new(compiled.graph.clone(), Backend::Interpreter)?,
+                Game::new(compiled.graph, Backend::Native)?,
+            ])
+        },
+    );
+    // The compiler may find that a constant part always faults.
+    let games = match games {
+        Ok(games) => games,
+        Err(error) => {
+            if std::env::var("WHY").is_ok() {
+                println!("{error}");
+            }
+            return Ok(Seen { refused: 1, ..Seen::default() });
+        }
+    };
+    let mut pair = Pair { games, seen: Seen::default(), steps: Vec::new(), earlier: Vec::new() };
+    for game in 0..GAMES {
+        pair.steps.clear();
+        pair.play(&mut Rng::new(game, 2))?;
+    }
+    Ok(pair.seen)
+}
+
+struct Pair {
+    games: [Game; 2],
+    seen: Seen,
+    steps: Vec<String>,
+    earlier: Vec<Move>,
+}
+
+impl Pair {
+    fn play(&mut self, rng: &mut Rng) -> Result<(), String> {
+        let Some(mut state) = self.both("start", Game::start)? else { return Ok(()) };
+        for _ in 0..STEPS {
+            let actions = match self.games[0].turn(&state) {
+                Turn::Over => {
+                    self.seen.endings += 1;
+                    return self.both("payoffs", |game| payoffs(game, &state)).map(drop);
+                }
+                Turn::Chance => {
+                    let urn = |game: &Game| {
+                        game.urn(&state).map(|urn| (urn.among, urn.count, urn.weights.to_vec()))
+                    };
+                    let outcome =
+                        self.both("chance", urn)?.and_then(|_| self.games[0].urn(&state).ok());
+                    Vec::from_iter(outcome.map(|urn| Action::Chance(urn.sample(rng))))
+                }
+                Turn::Player(_) => self.moves(&state, rng)?,
+            };
+            let mut taken = None;
+            for action in actions {
+                self.steps.push(self.games[0].action_text(&state, &action));
+                let next = self.both("step", |game| step(game, &state, &action))?;
+                taken = self.steps.pop().zip(next).or(taken);
+            }
+            let Some((text, (next, _))) = taken else { return Ok(()) };
+            self.playout(&state, rng)?;
+            self.steps.push(text);
+            state = next;
+        }
+        Ok(())
+    }
+
+    /// Compares the legal moves, and picks some.
+    fn moves(&mut self, state: &[u64], rng: &mut Rng) -> Result<Vec<Action>, String> {
+        let Some(legal) = self.both("moves", |game| game.listed_moves(state))? else {
+            return Ok(Vec::new());
+        };
+        self.seen.moves += legal.len() as u64;
+        let picked: Vec<_> =
+            (0..TRIED.min(legal.len())).map(|_| legal[rng.below(legal.len())].0).collect();
+        // Moves from earlier positions are often not legal here.
+        self.earlier.extend(picked.first());
+        for chosen in self.earlier.clone().into_iter().rev().take(TRIED) {
+            self.both("legality", |game| game.is_legal(state, chosen))?;
+        }
+        Ok(picked.into_iter().map(Action::Move).collect())
+    }
+
+    /// Native code plays whole games by a path of its own. The interpreter must allow its moves,
+    /// up to the first chance step, and agree about where it ends.
+    fn playout(&self, state: &[u64], rng: &mut Rng) -> Result<(), String> {
+        let [plain, native] = &self.games;
+        let mut playouts = Playouts::new(native);
+        let Ok(played) = playouts.run_logged(state, rng, STEPS as u64) else { return Ok(()) };
+        if played.finished {
+            let reported = playouts.payoffs().to_vec();
+            self.same("playout's payoffs", payoffs(plain, playouts.state()), Ok(reported))?;
+        }
+        let mut state = state.to_vec();
+        for (mover, chosen) in playouts.log() {
+            if plain.turn(&state) == Turn::Chance {
+                return Ok(());
+            }
+            self.same("playout's mover", plain.turn(&state), Turn::Player(mover))?;
+            self.same("playout's move", plain.is_legal(&state, chosen), Ok(true))?;
+            let next = step(plain, &state, &Action::Move(chosen));
+            state = next.map_err(|fault| format!("playout missed a fault: {fault:?}"))?.0;
+        }
+        if played.finished && plain.turn(&state) != Turn::Chance {
+            self.same("playout's end", &state[..], playouts.state())?;
+        }
+        Ok(())
+    }
+
+    /// What both back ends answer, or `None` if both meet the same fault.
+    fn both<T: PartialEq + Debug>(
+        &mut self,
+        what: &str,
+        ask: impl Fn(&Game) -> Result<T, Fault>,
+    ) -> Result<Option<T>, String> {
+        let [plain, native] = self
+            .games
+            .each_ref()
+            .map(|game| ask(game).map_err(|fault| game.error(fault).to_string()));
+        self.same(what, &plain, &native)?;
+        self.seen.faults += u64::from(plain.is_err());
+        Ok(plain.ok())
+    }
+
+    fn same<T: PartialEq + Debug>(&self, what: &str, plain: T, native: T) -> Result<(), String> {
+        if plain == native {
+            return Ok(());
+        }
+        let after = self.steps.join(" ");
+        let details = format!("after \"{after}\"\ninterpreter: {plain:?}\nnative: {native:?}");
+        Err(format!("{what}: {}", details.replace("\\n", "\n")))
+    }
+}
+
+/// The next state, and all that each player observes on the way.
+fn step(game: &Game, state: &[u64], action: &Action) -> Result<(State, Vec<u64>), Fault> {
+    let (mut next, mut observed) = (vec![0; game.words()], Vec::new());
+    game.act(state, action, &mut next)?;
+    (0..game.players())
+        .for_each(|player| game.observe(player, state, action, &next, &mut observed));
+    Ok((next, observed))
+}
+
+fn payoffs(game: &Game, state: &[u64]) -> Result<Vec<f64>, Fault> {
+    let mut payoffs = vec![0.0; game.players()];
+    game.payoffs(state, &mut payoffs).map(|()| payoffs)
+}

@@ -1,0 +1,21 @@
+//! The words that may start each kind of line, and those that come within one.
+
+pub const DECLARATION: [&str; 23] = [
+    "game", "use", "param", "require", "players", "board", "type", "pieces", "var", "score",
+    "zone", "def", "action", "setup", "phase", "turn", "payoff", "show", "test", "private",
+    "override", "extend", "remove",
+];
+pub const PHASE: [&str; 8] =
+    ["move", "otherwise", "end", "next", "moves", "do", "override", "remove"];
+pub const STATEMENT: [&str; 17] = [
+    "let", "if", "for", "repeat", "while", "reset", "ensure", "next", "end", "ask", "continue",
+    "roll", "secret", "deal", "put", "reveal", "fail",
+];
+pub const TEST: [&str; 4] = ["param", "given", "after", "expect"];
+pub const EXPECTATION: [&str; 6] = ["moves", "legal", "illegal", "count", "over", "payoff"];
+
+pub const WITHIN_A_LINE: [&str; 30] = [
+    "and", "or", "not", "in", "is", "some", "none", "within", "div", "mod", "if", "then", "else",
+    "true", "false", "super", "where", "when", "by", "from", "to", "into", "as", "up", "weight",
+    "hidden", "seen", "ordered", "numbered", "extends",
+];
