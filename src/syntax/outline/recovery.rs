@@ -130,19 +130,21 @@ impl Reader<'_> {
     fn skip_broken(&mut self, rule: Rule, start: usize, stuck: usize) {
         let indentation = self.indentation;
         let inline = !text::starts_line(self.text, start);
+        // The lines below such a line are its neighbours, though they are indented further.
+        let opens_block = inline && self.text[..start].trim_end().ends_with('{');
         let inner = self.inner_rule(rule, start);
         let (mut open, mut hanging, mut previous) = (0_usize, false, "");
         self.at = start;
         while let Some(token) = self.peek(self.at) {
             let fresh = token.start > start && text::starts_line(self.text, token.start);
-            if fresh && token.start > stuck {
+            if fresh {
                 let own = text::indentation(self.text, token.start);
                 let belongs = match token.text {
-                    "}" | ")" | "]" => own >= indentation && (open > 0 || hanging),
+                    "}" | ")" | "]" => own >= indentation && (open > 0 || hanging && !opens_block),
                     "{" | "else" | "then" | "where" | "and" | "or" => own >= indentation,
-                    _ => own > indentation,
+                    _ => own > indentation && (open > 0 || !opens_block),
                 };
-                if !belongs {
+                if !belongs && token.start > stuck {
                     break;
                 }
                 hanging = own > indentation;
@@ -159,6 +161,7 @@ impl Reader<'_> {
                 ),
                 "#" => self.move_to(text::line_end(self.text, self.at)),
                 "{" if ends_line
+                    && !hanging
                     && !matches!(previous, "picture" | "=" | "in" | "(" | "," | "==") =>
                 {
                     let known = self.errors.len();
