@@ -35,3 +35,6 @@ pub use count::{By, Count, Counting, Total, count, count_each};
 pub use number::{Number, firsts};
 pub use odds::{Odds, odds};
 pub use trail::Cycle;
+
+#[cfg(test)]
+mod tests;

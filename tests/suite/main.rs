@@ -18,5 +18,6 @@ mod published;
 mod report;
 mod saved_files;
 mod simulation;
+mod solver;
 mod starting;
 mod syntax_errors;
