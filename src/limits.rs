@@ -14,10 +14,22 @@ pub const PLAYERS: usize = 64;
 pub const DOMAIN_SIZE: usize = 4096;
 /// 64-bit words in a position.
 pub const STATE_WORDS: usize = 4096;
-/// 64-bit words in one table made while compiling.
+/// 64-bit words in all the tables made while compiling.
 pub const TABLE_WORDS: usize = 1 << 22;
 /// Edges in the transition graph.
 pub const EDGES: usize = 1 << 16;
+/// Expressions and statements in a game, with every definition written out where it is used.
+pub const EXPANDED_PARTS: usize = 1 << 20;
+/// Expressions and statements inside one another, likewise.
+pub const EXPANDED_DEPTH: usize = 500;
+/// Sets that one fold, loop or move goes over, and keys of one variable.
+pub const BINDERS: usize = 16;
+/// Values of a type whose subsets are chosen from.
+pub const SUBSET_MEMBERS: usize = 12;
+/// Steps that one rule could take in one position, if every set were as full as it can be.
+pub const RULE_STEPS: u64 = 10_000_000_000;
+/// Steps that working out all of a game's constants could take, likewise.
+pub const CONSTANT_STEPS: u64 = 200_000_000;
 /// Bits that the arguments of one move take together.
 pub const ARGUMENT_BITS: u32 = 32;
 /// Legal moves in one position.

@@ -1,19 +1,138 @@
 //! Checks a game's declarations and lowers them to a transition graph.
+//!
+//! Parameters are constants, and definitions and actions are written out wherever they are used.
+//! `game` has the order of the work. `expression` and `statements` check, `flow` and `phases` lay
+//! out edges, and `temporaries` moves long-lived locals into the state.
 
+mod assignments;
+mod board;
+mod build;
+mod checker;
+mod constant;
+mod convert;
+mod declarations;
+mod domains;
+mod expression;
+mod flow;
+mod folds;
+mod functions;
+mod game;
+mod geometry;
+mod join;
+mod lines;
+mod lists;
+mod measure;
+mod moves;
+mod names;
+mod operators;
 mod output;
+mod parameter_text;
+mod parameters;
+mod phases;
+mod places;
+mod scope;
+mod statements;
+mod templates;
+mod temporaries;
+mod unused;
+mod variables;
+mod zones;
 
+use std::sync::Arc;
+
+use checker::Checker;
 pub use output::*;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::graph::{Graph, Value};
 use crate::resolve::Rules;
+use crate::source::Sources;
+use crate::syntax;
 
-pub fn compile(_rules: &Rules, _settings: &Settings) -> Result<Compiled> {
-    Err(Diagnostic::error("rule files cannot be compiled yet").into())
+/// Enough for the deepest nesting that the limits allow, whatever thread the caller is on.
+const STACK_BYTES: usize = 64 << 20;
+
+pub fn compile(rules: &Rules, settings: &Settings) -> Result<Compiled> {
+    let mut sources = Sources::clone(&rules.sources);
+    let conditions: Result<Vec<_>, Diagnostic> = (settings.conditions.iter())
+        .map(|text| syntax::parse_expression(sources.add("--where", text.as_str()), text))
+        .collect();
+    let rules = &match settings.conditions.is_empty() {
+        true => std::borrow::Cow::Borrowed(rules),
+        false => std::borrow::Cow::Owned(Rules { sources: Arc::new(sources), ..rules.clone() }),
+    };
+    let conditions = conditions.map_err(|error| Error::new(vec![error], rules.sources.clone()))?;
+    let attempt = |settings: &Settings| {
+        let mut checker = Checker::new(rules, settings);
+        let compiled = checker.game(&conditions, rules.sources.clone());
+        compiled.map_err(|_| Error::new(in_reading_order(checker.errors), rules.sources.clone()))
+    };
+    on_a_large_stack(|| match attempt(settings) {
+        // Something that must be a constant depends on the parameter, or the rules are wrong anyway.
+        Err(_) if settings.run_time.as_ref().is_some_and(|name| has_parameter(rules, name)) => {
+            attempt(&Settings { run_time: None, ..settings.clone() })
+        }
+        result => result,
+    })?
+}
+
+/// What an editor can say about rules, however broken they are.
+pub fn analyse(rules: &Rules) -> Analysis {
+    let look = |test: Option<usize>| {
+        let settings = Settings { test, ..Settings::default() };
+        let mut checker = Checker::new(rules, &settings);
+        checker.types = Some(Vec::new());
+        let _ = checker.game(&[], rules.sources.clone());
+        (checker.errors, checker.warnings, checker.types.unwrap_or_default())
+    };
+    let analysis = on_a_large_stack(|| {
+        let (mut errors, warnings, mut types) = look(None);
+        let tests = if errors.is_empty() { rules.tests.len() } else { 0 };
+        for (more_errors, _, more_types) in (0..tests).map(Some).map(look) {
+            errors.extend(more_errors);
+            types.extend(more_types);
+        }
+        types.sort_by_key(|(span, _)| *span);
+        types.dedup_by_key(|(span, _)| *span);
+        Analysis {
+            diagnostics: if errors.is_empty() { warnings } else { in_reading_order(errors) },
+            types,
+        }
+    });
+    analysis.unwrap_or_default()
 }
 
 /// Reads one value of the run-time parameter `name`, written as for `-p`: a value for each slot
 /// of its variable. The error has no place, which the caller knows better.
-pub fn parameter_value(_graph: &Graph, _name: &str, _text: &str) -> Result<Vec<Value>, Diagnostic> {
-    Err(Diagnostic::error("rule files cannot be compiled yet"))
+pub fn parameter_value(graph: &Graph, name: &str, text: &str) -> Result<Vec<Value>, Diagnostic> {
+    let variable = graph
+        .parameters
+        .iter()
+        .find(|parameter| parameter.name == name)
+        .and_then(|parameter| parameter.variable);
+    let variable = &graph.catalog[variable.ok_or_else(|| {
+        Diagnostic::error(format!("`{name}` was fixed when the rules were compiled"))
+    })?];
+    parameter_text::read(&graph.catalog, &variable.keys, variable.ty, text)
+}
+
+fn has_parameter(rules: &Rules, name: &str) -> bool {
+    rules
+        .items
+        .named(name)
+        .any(|(_, item)| item.keyword() == "param" && !item.private && item.removed.is_none())
+}
+
+fn in_reading_order(mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    errors.sort_by_key(|error| error.labels.first().map(|label| label.0));
+    errors
+}
+
+fn on_a_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread
+            .map_err(|cause| Diagnostic::limit(format!("cannot start compiling: {cause}")))?;
+        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }

@@ -63,3 +63,11 @@ pub enum TestStepKind {
     /// A `Real` for each seat.
     Payoff(Vec<Expr>),
 }
+
+#[derive(Clone, Debug, Default)]
+pub struct Analysis {
+    /// The errors or, if there are none, the warnings.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The type of each name that could be checked, in the order of their places.
+    pub types: Vec<(Span, String)>,
+}

@@ -1,10 +1,24 @@
 //! From a game's name to its declarations, with every `extends`, `use` and override applied.
+//!
+//! This layer settles which declaration a name means. It knows nothing of types or values.
+
+mod items;
+mod layers;
+mod loader;
+mod mentions;
+mod phases;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::source::Sources;
+pub use items::{Item, ItemId, Items, Space};
+pub use layers::Layer;
+pub use loader::{Origin, Part};
+pub use mentions::mentions;
+pub use phases::{Move, MovePart, Offer, Phase};
+
+use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::source::{FileId, Sources, Span};
 use crate::syntax::ast;
 
 /// Where rule files that are not built in come from.
@@ -22,23 +36,88 @@ impl Files for NoFiles {
     }
 }
 
+/// The file that the user named.
+pub const MAIN_FILE: FileId = FileId(0);
+
 /// A game's declarations, gathered from all its files.
 #[derive(Clone, Debug)]
 pub struct Rules {
     pub name: String,
     pub description: String,
+    /// The main file's `game` line.
+    pub header: Span,
     /// The main file is the first.
     pub sources: Arc<Sources>,
     /// The tests of the main file.
     pub tests: Vec<ast::Test>,
+    pub items: Items,
+    /// How each of the sources came to be part of the game.
+    pub origins: Vec<Origin>,
 }
 
 /// Reads `game`, a path or a built-in's name, and stacks the variants in `with` on it.
-pub fn load(_files: &dyn Files, _game: &str, _with: &[String]) -> Result<Rules> {
-    Err(Diagnostic::error("rule files cannot be read yet").into())
+pub fn load(files: &dyn Files, game: &str, with: &[String]) -> Result<Rules> {
+    strictly(gather(files, game, with)?)
 }
 
 /// Reads a game from its text. It may extend or use built-in files.
-pub fn load_text(_name: &str, _text: &str) -> Result<Rules> {
-    Err(Diagnostic::error("rule files cannot be read yet").into())
+pub fn load_text(name: &str, text: &str) -> Result<Rules> {
+    strictly(assemble(loader::load(&NoFiles, loader::Found::unsaved(name, text), &[])))
+}
+
+/// Like [`load`], but gives whatever could be read beside the errors. It fails only if there is
+/// no main file.
+pub fn gather(files: &dyn Files, game: &str, with: &[String]) -> Result<(Rules, Vec<Diagnostic>)> {
+    Ok(assemble(loader::load(files, loader::find_game(files, game)?, with)))
+}
+
+fn strictly((rules, errors): (Rules, Vec<Diagnostic>)) -> Result<Rules> {
+    if errors.is_empty() { Ok(rules) } else { Err(Error::new(errors, rules.sources)) }
+}
+
+fn assemble(loaded: loader::Loaded) -> (Rules, Vec<Diagnostic>) {
+    let loader::Loaded { sources, origins, trees, mut errors, missing } = loaded;
+    let (mut name, mut header, mut description, mut tests) = Default::default();
+    for (_, main) in trees.iter().filter(|(file, _)| *file == MAIN_FILE) {
+        name = main.header.as_ref().map(|header| header.name.text.clone()).unwrap_or_default();
+        header = main.header.as_ref().map(|header| header.span).unwrap_or_default();
+        description = main.description.clone();
+        tests = Vec::from_iter(main.declarations.iter().filter_map(|one| match &one.kind {
+            ast::DeclarationKind::Test(test) => Some(test.clone()),
+            _ => None,
+        }));
+    }
+    let (items, conflicts) = items::collect(trees, &origins, &sources, missing);
+    // A line that could not be read is left out of its tree, so what follows from it would mislead.
+    if errors.is_empty() {
+        errors = conflicts;
+    }
+    let rules =
+        Rules { name, description, header, sources: Arc::new(sources), tests, items, origins };
+    let errors = errors.into_iter().map(|error| rules.trace(error)).collect();
+    (rules, errors)
+}
+
+impl Rules {
+    /// What part a file plays. Text from the command line counts as the game's own.
+    pub fn part(&self, file: FileId) -> Part {
+        self.origins.get(file.0 as usize).map_or(Part::Game, |origin| origin.part)
+    }
+
+    /// Adds, to an error that lies wholly in other files, the line of the user's that led there.
+    pub fn trace(&self, error: Diagnostic) -> Diagnostic {
+        let led_by = |file: FileId| {
+            let span = self.origins.get(file.0 as usize)?.led_by;
+            (!span.is_nowhere()).then_some(span)
+        };
+        let Some(first) = error.labels.first().and_then(|(span, _)| led_by(span.file)) else {
+            return error;
+        };
+        let line = std::iter::successors(Some(first), |line| led_by(line.file)).last();
+        let line = line.unwrap_or(first);
+        if error.labels.iter().any(|(span, _)| span.file == line.file) {
+            return error;
+        }
+        error.label(line, "reached from here")
+    }
 }

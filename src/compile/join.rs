@@ -1,0 +1,109 @@
+//! The type that several values can share.
+
+use super::checker::{Checked, Checker, Reported};
+use super::domains::Atom;
+use crate::diagnostic::Diagnostic;
+use crate::graph::{DomainId, DomainKind, Expr, Ty, Value};
+
+impl Checker<'_> {
+    /// The type of a value that may be either of these.
+    pub fn common_type(&mut self, a: &Expr, b: &Expr) -> Checked<Ty> {
+        Ok(match (a.ty, b.ty) {
+            _ if a.ty == b.ty => a.ty,
+            (Ty::Int(a, b), Ty::Int(c, d)) => Ty::Int(a.min(c), b.max(d)),
+            (Ty::Real, _) | (_, Ty::Real) if self.is_number(a) && self.is_number(b) => Ty::Real,
+            (Ty::Real | Ty::Bool, _) | (_, Ty::Real | Ty::Bool) => {
+                return Err(self.no_common_type(a, b));
+            }
+            (Ty::Set(_), _) | (_, Ty::Set(_)) => Ty::Set(self.common_domain(&[a, b])?),
+            (Ty::Maybe(_), _) | (_, Ty::Maybe(_)) => Ty::Maybe(self.common_domain(&[a, b])?),
+            _ => Ty::One(self.common_domain(&[a, b])?),
+        })
+    }
+
+    /// A finite type that holds each of these values, and each member of these sets.
+    pub fn common_domain(&mut self, values: &[&Expr]) -> Checked<DomainId> {
+        let values: Vec<&Expr> =
+            values.iter().copied().filter(|value| !self.domains.is_nothing(value.ty)).collect();
+        let Some(&first) = values.first() else { return Ok(self.nothing()) };
+        let last = values[values.len() - 1];
+        let span =
+            if first.span.file == last.span.file { first.span.to(last.span) } else { last.span };
+
+        let bounds = |value: &&Expr| match value.ty {
+            Ty::Int(lowest, highest) => Some((lowest, highest)),
+            ty => self.bounds_of(ty.domain()?),
+        };
+        if let Some(all) = values.iter().map(bounds).collect::<Option<Vec<_>>>() {
+            let hull = all.iter().fold(all[0], |(a, b), &(c, d)| (a.min(c), b.max(d)));
+            return self.numbers(hull.0, hull.1, span);
+        }
+
+        let mut own: Vec<DomainId> = values.iter().filter_map(|value| value.ty.domain()).collect();
+        own.sort();
+        own.dedup();
+        // Numbers take on the type of what they stand beside, and no other.
+        let has_numbers = values.iter().any(|value| self.is_numeric(value));
+        let unions = (0..self.catalog.domains.len() as u32).map(DomainId);
+        let unions =
+            unions.filter(|&one| !has_numbers && self.catalog[one].kind == DomainKind::Names);
+        let candidates =
+            own.iter().copied().filter(|&one| self.bounds_of(one).is_none()).chain(unions);
+        for domain in candidates.collect::<Vec<_>>() {
+            if values.iter().all(|value| self.fits(value, domain)) {
+                return Ok(domain);
+            }
+        }
+        let of = own.first().and_then(|&domain| self.family_of(domain));
+        let is_kin = |value: &&Expr| value.ty.domain().is_some_and(|one| self.family_of(one) == of);
+        if let Some(of) = of.filter(|_| values.iter().all(is_kin)) {
+            let members = own.iter().flat_map(|&family| self.domains.members(family));
+            let sets = members.filter_map(|member| match &member.atom {
+                Atom::Set(_, set) => Some(set.clone()),
+                _ => None,
+            });
+            return self.family(of, sets.collect(), span);
+        }
+        let other =
+            values.iter().find(|value| self.a_value_of(value.ty) != self.a_value_of(first.ty));
+        Err(self.no_common_type(first, other.unwrap_or(&last)))
+    }
+
+    /// Whether it is a number or a set of numbers.
+    pub fn is_numeric(&self, value: &Expr) -> bool {
+        matches!(value.ty, Ty::Int(..))
+            || value.ty.domain().is_some_and(|one| self.bounds_of(one).is_some())
+    }
+
+    /// Whether everything that `value` can be or hold is in `domain`.
+    fn fits(&mut self, value: &Expr, domain: DomainId) -> bool {
+        let Some(from) = value.ty.domain().filter(|_| !self.is_numeric(value)) else {
+            return self.relates(value, domain);
+        };
+        if from == domain {
+            return true;
+        }
+        let mapping = self.domains.mapping(from, domain);
+        match value.as_constant().filter(|_| mapping.iter().any(Option::is_some)) {
+            Some(Value::Set(members)) => members.iter().all(|member| mapping[member].is_some()),
+            Some(member) => mapping.get(member.member()).is_none_or(Option::is_some),
+            None => !mapping.contains(&None),
+        }
+    }
+
+    pub fn no_common_type(&mut self, a: &Expr, b: &Expr) -> Reported {
+        let [this, that] = [a, b].map(|value| self.a_value_of(value.ty));
+        let error = Diagnostic::error(format!("{this} and {that} do not go together"))
+            .label(b.span, format!("this is {that}"))
+            .label(a.span, format!("this is {this}"));
+        self.error(match (a.ty, b.ty) {
+            (Ty::Set(_), Ty::Int(..)) | (Ty::Int(..), Ty::Set(_)) => {
+                error.help("`count(…)` gives the size of a set")
+            }
+            (Ty::One(_), Ty::Int(..)) | (Ty::Int(..), Ty::One(_)) => {
+                error.help("`number(…)` gives a value's number")
+            }
+            _ => error,
+        })
+    }
+}

@@ -1,0 +1,274 @@
+//! Turns each local that outlives a decision or a chance step into a variable.
+//!
+//! Wherever such a variable is dead it holds its starting value, so that equal positions are equal
+//! bit for bit.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use petgraph::visit::EdgeRef;
+use petgraph::{Incoming, Outgoing};
+
+use super::checker::{Checked, Checker};
+use super::constant::free_locals;
+use super::places::Place;
+use crate::graph::{
+    Draw, Edge, Effect, Expr, LocalId, Node, NodeId, NodeKind, Op, Role, Statement, VarId,
+};
+use crate::source::Span;
+
+type Locals = BTreeSet<LocalId>;
+type Control = petgraph::graph::DiGraph<Node, Edge>;
+
+/// What an edge, with the chance step before it, does with locals.
+#[derive(Default)]
+struct Usage {
+    /// Read before being set.
+    needs: Locals,
+    /// Certain to be set.
+    sets: Locals,
+    /// Bound by the choice or the chance step, with no statement.
+    binds: Locals,
+}
+
+impl Checker<'_> {
+    /// `resumes` pairs a node that a test runs from with the one that the game then stands at.
+    pub fn keep_temporaries(&mut self, resumes: &[(NodeId, NodeId)]) -> Checked<()> {
+        let mut control = std::mem::take(&mut self.flow.control);
+        let usages: Vec<Usage> = control
+            .edge_references()
+            .map(|edge| usage(&control[edge.source()], edge.weight()))
+            .collect();
+        let live = liveness(&control, &usages);
+        let mut variables = BTreeMap::new();
+        for node in control.node_indices().filter(|&node| !is_automatic(&control[node])) {
+            for &local in &live[node.index()] {
+                if !variables.contains_key(&local) {
+                    let (name, ty) = (
+                        format!("{} in {}", self.catalog[local].name, control[node].phase),
+                        self.catalog[local].ty,
+                    );
+                    variables.insert(
+                        local,
+                        self.add_helper(name, control[node].span, Role::Temporary, Vec::new(), ty)?,
+                    );
+                }
+            }
+        }
+        if !variables.is_empty() {
+            let dirty = dirtiness(&control, &usages, &live, resumes, &variables);
+            for (edge, usage) in control.edge_indices().zip(&usages) {
+                let Some((from, to)) = control.edge_endpoints(edge) else { continue };
+                let is_kept = |local: &&LocalId| variables.contains_key(local);
+                let place = |local: &LocalId| Place {
+                    variable: variables[local],
+                    keys: Vec::new(),
+                    span: Span::default(),
+                };
+                let mut last: Vec<Statement> =
+                    (usage.binds.intersection(&live[to.index()]).filter(is_kept))
+                        .map(|local| {
+                            place(local)
+                                .assign(self.local(*local, Span::default()), Span::default())
+                        })
+                        .collect();
+                if !is_automatic(&control[to]) {
+                    let set =
+                        usage.sets.difference(&usage.binds).filter(is_kept).copied().collect();
+                    for dead in dirty[from.index()]
+                        .union(&set)
+                        .filter(|local| !live[to.index()].contains(local))
+                    {
+                        last.extend(self.reset(&place(dead))?);
+                    }
+                }
+                Rewriter { variables: &variables, bound: &usage.binds }.edge(&mut control[edge]);
+                control[edge].effect.extend(last);
+            }
+            for node in control.node_weights_mut() {
+                if let NodeKind::Chance(chance) = &mut node.kind {
+                    let rewriter =
+                        Rewriter { variables: &variables, bound: &Locals::from([chance.local]) };
+                    rewriter.expr(&mut chance.among);
+                    if let Draw::One { weight: Some(expr) } | Draw::Several { count: expr } =
+                        &mut chance.draw
+                    {
+                        rewriter.expr(expr);
+                    }
+                }
+            }
+        }
+        self.flow.control = control;
+        Ok(())
+    }
+}
+
+fn is_automatic(node: &Node) -> bool {
+    matches!(node.kind, NodeKind::Automatic)
+}
+
+fn usage(from: &Node, edge: &Edge) -> Usage {
+    let mut usage = Usage::default();
+    usage.binds.extend(edge.arguments().iter().map(|argument| argument.local));
+    let mut first: Vec<&Expr> =
+        edge.arguments().iter().map(|argument| &argument.among).chain([&edge.guard]).collect();
+    if let NodeKind::Chance(chance) = &from.kind {
+        usage.binds.insert(chance.local);
+        first.push(&chance.among);
+        if let Draw::One { weight: Some(expr) } | Draw::Several { count: expr } = &chance.draw {
+            first.push(expr);
+        }
+    }
+    usage.sets.clone_from(&usage.binds);
+    first.into_iter().for_each(|expr| usage.read(expr));
+    usage.run(&edge.effect, &mut Vec::new());
+    usage
+}
+
+impl Usage {
+    fn read(&mut self, expr: &Expr) {
+        self.needs.extend(
+            free_locals(expr)
+                .into_iter()
+                .map(|(local, _)| local)
+                .filter(|local| !self.sets.contains(local)),
+        );
+    }
+
+    /// `fresh` gathers the locals that these statements are the first to set.
+    fn run(&mut self, statements: &[Statement], fresh: &mut Vec<LocalId>) {
+        for statement in statements {
+            statement.expressions().into_iter().for_each(|expr| self.read(expr));
+            match &statement.kind {
+                Effect::Let(local, _) => fresh.extend(self.sets.insert(*local).then_some(*local)),
+                Effect::If { then, otherwise, .. } => {
+                    [then, otherwise].into_iter().for_each(|side| self.maybe_run(None, side))
+                }
+                Effect::For { local, body, .. } => self.maybe_run(Some(*local), body),
+                _ => {}
+            }
+        }
+    }
+
+    fn maybe_run(&mut self, binder: Option<LocalId>, statements: &[Statement]) {
+        let mut fresh = Vec::from_iter(binder.filter(|&binder| self.sets.insert(binder)));
+        self.run(statements, &mut fresh);
+        for local in fresh {
+            self.sets.remove(&local);
+        }
+    }
+}
+
+/// For each node, the locals whose values may yet be read.
+fn liveness(control: &Control, usages: &[Usage]) -> Vec<Locals> {
+    let mut live = vec![Locals::new(); control.node_count()];
+    let needs = control.edge_references().flat_map(|edge| {
+        usages[edge.id().index()].needs.iter().map(move |&local| (edge.source(), local))
+    });
+    let mut waiting: Vec<(NodeId, LocalId)> = needs.collect();
+    while let Some((node, local)) = waiting.pop() {
+        if live[node.index()].insert(local) {
+            let carriers = control
+                .edges_directed(node, Incoming)
+                .filter(|edge| !usages[edge.id().index()].sets.contains(&local));
+            waiting.extend(carriers.map(|edge| (edge.source(), local)));
+        }
+    }
+    live
+}
+
+/// For each node, the kept locals whose variables may not hold their starting values.
+fn dirtiness(
+    control: &Control,
+    usages: &[Usage],
+    live: &[Locals],
+    resumes: &[(NodeId, NodeId)],
+    kept: &BTreeMap<LocalId, VarId>,
+) -> Vec<Locals> {
+    let mut dirty = vec![Locals::new(); control.node_count()];
+    let stops = control
+        .node_indices()
+        .filter(|&node| !is_automatic(&control[node]))
+        .map(|node| (node, node));
+    let mut waiting: Vec<(NodeId, LocalId)> = stops
+        .chain(resumes.iter().copied())
+        .flat_map(|(node, like)| live[like.index()].iter().map(move |&local| (node, local)))
+        .collect();
+    for edge in control.edge_references().filter(|edge| is_automatic(&control[edge.target()])) {
+        let sets = usages[edge.id().index()].sets.iter().filter(|local| kept.contains_key(local));
+        waiting.extend(sets.map(|&local| (edge.target(), local)));
+    }
+    while let Some((node, local)) = waiting.pop() {
+        if dirty[node.index()].insert(local) {
+            let onward = control
+                .neighbors_directed(node, Outgoing)
+                .filter(|&next| is_automatic(&control[next]));
+            waiting.extend(onward.map(|next| (next, local)));
+        }
+    }
+    dirty
+}
+
+struct Rewriter<'a> {
+    variables: &'a BTreeMap<LocalId, VarId>,
+    /// The locals that this edge binds, and so can read directly.
+    bound: &'a Locals,
+}
+
+impl Rewriter<'_> {
+    fn edge(&self, edge: &mut Edge) {
+        edge.choice
+            .iter_mut()
+            .flat_map(|choice| &mut choice.arguments)
+            .for_each(|argument| self.expr(&mut argument.among));
+        self.expr(&mut edge.guard);
+        self.block(&mut edge.effect);
+    }
+
+    fn block(&self, statements: &mut [Statement]) {
+        for statement in statements {
+            match &mut statement.kind {
+                Effect::Assign { keys, value, .. } => {
+                    keys.iter_mut().chain([value]).for_each(|expr| self.expr(expr))
+                }
+                Effect::Let(local, value) => {
+                    self.expr(value);
+                    if let Some(&variable) = self.variables.get(local) {
+                        statement.kind =
+                            Effect::Assign { variable, keys: Vec::new(), value: value.clone() };
+                    }
+                }
+                Effect::If { condition, then, otherwise } => {
+                    self.expr(condition);
+                    self.block(then);
+                    self.block(otherwise);
+                }
+                Effect::For { among, body, .. } => {
+                    self.expr(among);
+                    self.block(body);
+                }
+                Effect::Ensure(condition) => self.expr(condition),
+                Effect::Fail(parts) => {
+                    for part in parts {
+                        if let crate::graph::Text::Value(value) = part {
+                            self.expr(value);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    fn expr(&self, expr: &mut Expr) {
+        *expr = self.rewritten(expr);
+    }
+
+    fn rewritten(&self, expr: &Expr) -> Expr {
+        match &*expr.op {
+            Op::Local(local) if !self.bound.contains(local) => match self.variables.get(local) {
+                Some(&variable) => Expr::new(Op::Read(variable, Vec::new()), expr.ty, expr.span),
+                None => expr.clone(),
+            },
+            _ => expr.map_children(|child| self.rewritten(child)),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! A declaration and its overrides, in an order that does not depend on how variants were stacked.
+
+use super::Origin;
+use crate::diagnostic::Diagnostic;
+use crate::source::{Sources, Span};
+
+/// One version of something. The last layer is in force, and its `super` is the one before.
+#[derive(Clone, Debug)]
+pub struct Layer<T> {
+    pub value: T,
+    pub span: Span,
+    pub(super) kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Original,
+    Replaces,
+    /// It uses `super`, or extends a phase.
+    BuildsOn,
+}
+
+impl Kind {
+    pub fn of_override(uses_super: bool) -> Self {
+        if uses_super { Kind::BuildsOn } else { Kind::Replaces }
+    }
+}
+
+/// Which files build on which.
+#[derive(Clone, Copy)]
+pub struct Family<'a> {
+    pub origins: &'a [Origin],
+    pub sources: &'a Sources,
+}
+
+impl Family<'_> {
+    /// Whether the author of `later` had `earlier` to look at.
+    pub fn knows(self, later: Span, earlier: Span) -> bool {
+        self.origins[later.file.0 as usize].ancestors.contains(&earlier.file)
+    }
+
+    /// A replacement goes beneath what other variants built on the thing, so that they still count.
+    pub fn stack<T>(self, layers: &mut Vec<Layer<T>>, new: Layer<T>) {
+        let floats = |old: &mut Layer<T>| {
+            new.kind == Kind::Replaces
+                && old.kind == Kind::BuildsOn
+                && !self.knows(new.span, old.span)
+        };
+        let above: Vec<Layer<T>> = layers.extract_if(start(layers).., floats).collect();
+        layers.push(new);
+        layers.extend(above);
+    }
+
+    /// The error, if the replacement in force was written without knowing of a different one.
+    pub fn clash<T>(self, layers: &[Layer<T>], what: &str) -> Option<Diagnostic> {
+        let mut replacements = layers.iter().filter(|layer| layer.kind == Kind::Replaces);
+        let last = replacements.next_back()?.span;
+        let words = |span| self.sources.text(span).split_whitespace();
+        let rival = replacements
+            .find(|other| !self.knows(last, other.span) && !words(last).eq(words(other.span)))?;
+        let error = if rival.span.file == last.file {
+            Diagnostic::error(format!("{what} is overridden twice")).help("keep one of them")
+        } else {
+            Diagnostic::error(format!("two variants replace {what}")).help(
+                "build on `super` in one of them, or settle it with an `override` in a file that extends both",
+            )
+        };
+        Some(
+            error
+                .label(self.first_line(last), "one replacement")
+                .label(self.first_line(rival.span), "the other"),
+        )
+    }
+
+    pub fn first_line(self, span: Span) -> Span {
+        let line = self.sources.text(span).lines().next().unwrap_or("");
+        Span { end: span.start + line.len() as u32, ..span }
+    }
+}
+
+/// The first layer that still counts.
+pub fn start<T>(layers: &[Layer<T>]) -> usize {
+    layers.iter().rposition(|layer| layer.kind != Kind::BuildsOn).unwrap_or(0)
+}
