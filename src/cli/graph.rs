@@ -33,6 +33,9 @@ pub struct Args {
     /// Draw only the states within this many moves and chance steps
     #[arg(long, value_name = "D", requires = "states")]
     depth: Option<usize>,
+    /// Print the optimised graph and the machine code instead, in no fixed format
+    #[arg(long, conflicts_with_all = ["states", "format", "json", "after"])]
+    code: bool,
     #[command(flatten)]
     position: PositionOptions,
     #[command(flatten)]
@@ -47,6 +50,12 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<Status> {
+    if args.code {
+        let listing = args.game.game()?.machine().listing();
+        let listing =
+            listing.ok_or_else(|| Diagnostic::error("the interpreter runs no generated code"))?;
+        return output::deliver(&listing, args.output.as_deref()).map(|()| Status::Done);
+    }
     let drawing = if args.states {
         draw::draw_states(&args.position.history(&args.game.game()?)?, args.depth)?
     } else if args.position.after.is_some() {

@@ -12,6 +12,8 @@ mod playout;
 pub use history::History;
 pub use moves::Successors;
 pub use notation::{split_call, split_moves};
+#[cfg(all(test, feature = "native"))]
+pub use playout::logged_actions;
 pub use playout::{Played, Playouts, too_long};
 
 use crate::diagnostic::{Error, Result};
@@ -23,7 +25,6 @@ pub type State = Vec<u64>;
 
 pub struct Game {
     machine: Machine,
-    backend: Backend,
     turns: Vec<Turn>,
     any_chains: bool,
     sight: observe::Sight,
@@ -59,7 +60,6 @@ impl Game {
         let any_chains =
             program.graph.control.edge_indices().any(|edge| program.may_continue(edge));
         Ok(Self {
-            backend,
             any_chains,
             turns: turns.collect(),
             sight: observe::Sight::new(&program),
@@ -67,9 +67,9 @@ impl Game {
         })
     }
 
-    /// The back end that was asked for.
+    /// The back end that is really in use.
     pub fn backend(&self) -> Backend {
-        self.backend
+        self.machine.backend()
     }
 
     pub fn graph(&self) -> &Graph {

@@ -6,12 +6,19 @@
 mod chance;
 mod interpreter;
 mod layout;
+#[cfg(feature = "native")]
+#[allow(unsafe_code)]
+mod native;
+#[cfg(feature = "native")]
+mod optimise;
 mod program;
 mod rng;
+#[cfg(all(test, feature = "native"))]
+mod tests;
 
 pub use chance::Urn;
 pub use interpreter::{Interpreter, too_many_moves};
-pub use layout::{Form, Layout, Place, bits_for};
+pub use layout::{Form, Layout, bits_for};
 pub use program::{Move, Program};
 pub use rng::{Rng, mix};
 
@@ -30,54 +37,147 @@ pub enum Backend {
 
 pub struct Machine {
     pub program: Program,
+    #[cfg(feature = "native")]
+    native: Option<native::Native>,
+}
+
+/// How far a random playout has come.
+#[derive(Clone)]
+pub struct Progress {
+    pub rng: Rng,
+    pub steps_left: u64,
+    pub chance_steps: u64,
+}
+
+/// Why native code stopped playing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "native"), expect(dead_code, reason = "only native code stops"))]
+pub enum Stop {
+    Finished,
+    /// It is out of steps, or of room in its log. Nobody may have a move in the state that it left.
+    Paused,
+    /// A move here may go on with `continue`, so whole moves must be listed to pick one fairly.
+    AtChain,
+}
+
+/// A log's entry is a mover and a move; or this and a member that chance drew;
+pub const LOG_DRAWN: u64 = u64::MAX;
+/// or this, which ends a chance step.
+pub const LOG_RESOLVED: u64 = u64::MAX - 1;
+
+/// Calls the native back end, and gives `None` where there is none or it gives up.
+macro_rules! natively {
+    ($machine:ident.$method:ident($($argument:expr),*)) => {{
+        #[cfg(feature = "native")]
+        let result = $machine.native.as_ref().and_then(|native| native.$method(&$machine.program, $($argument),*));
+        #[cfg(not(feature = "native"))]
+        let result = { let _ = ($(&$argument,)*); None };
+        result
+    }};
 }
 
 impl Machine {
-    pub fn new(program: Program, _backend: Backend) -> Self {
-        Self { program }
+    pub fn new(program: Program, backend: Backend) -> Self {
+        #[cfg(not(feature = "native"))]
+        let _ = backend;
+        Self {
+            #[cfg(feature = "native")]
+            native: native::Native::new(&program, optimise::Passes::ALL)
+                .filter(|_| backend == Backend::Native),
+            program,
+        }
+    }
+
+    /// The back end that is really in use.
+    pub fn backend(&self) -> Backend {
+        #[cfg(feature = "native")]
+        if self.native.is_some() {
+            return Backend::Native;
+        }
+        Backend::Interpreter
+    }
+
+    /// The optimised graph and the generated code; none on the interpreter.
+    pub fn listing(&self) -> Option<String> {
+        natively!(self.listing())
     }
 
     pub fn interpreter(&self, state: &[u64]) -> Interpreter<'_> {
         Interpreter::new(&self.program, state)
     }
 
-    fn interpret(
+    #[cold]
+    fn interpret<T>(
+        &self,
+        state: &[u64],
+        work: impl FnOnce(&mut Interpreter) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        work(&mut self.interpreter(state))
+    }
+
+    #[cold]
+    fn interpret_step(
         &self,
         state: &[u64],
         next: &mut [u64],
-        work: impl FnOnce(&mut Interpreter) -> Result<(), Fault>,
+        step: impl FnOnce(&mut Interpreter) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
-        let mut interpreter = self.interpreter(state);
-        work(&mut interpreter)?;
-        next.copy_from_slice(interpreter.state());
-        Ok(())
+        self.interpret(state, |interpreter| {
+            step(interpreter).map(|()| next.copy_from_slice(interpreter.state()))
+        })
     }
 
+    #[inline]
     pub fn advance(&self, state: &[u64], next: &mut [u64]) -> Result<(), Fault> {
-        self.interpret(state, next, |interpreter| interpreter.advance())
+        natively!(self.advance(state, next))
+            .map_or_else(|| self.interpret_step(state, next, |plain| plain.advance()), Ok)
     }
 
+    #[inline]
     pub fn choices(&self, state: &[u64], out: &mut Vec<Move>) -> Result<(), Fault> {
-        self.interpreter(state).choices(out)
+        natively!(self.choices(state, out))
+            .map_or_else(|| self.interpret(state, |plain| plain.choices(out)), Ok)
     }
 
+    #[inline]
     pub fn is_legal(&self, state: &[u64], choice: Move) -> Result<bool, Fault> {
-        self.interpreter(state).is_legal(choice)
+        natively!(self.is_legal(state, choice))
+            .map_or_else(|| self.interpret(state, |plain| plain.is_legal(choice)), Ok)
     }
 
+    #[inline]
     pub fn choose(&self, state: &[u64], choice: Move, next: &mut [u64]) -> Result<(), Fault> {
-        self.interpret(state, next, |interpreter| interpreter.choose(choice))
+        natively!(self.choose(state, choice, next))
+            .map_or_else(|| self.interpret_step(state, next, |plain| plain.choose(choice)), Ok)
     }
 
     pub fn urn(&self, state: &[u64]) -> Result<Urn, Fault> {
-        self.interpreter(state).urn()
+        natively!(self.urn(state)).map_or_else(|| self.interpret(state, |plain| plain.urn()), Ok)
     }
 
+    #[inline]
     pub fn resolve(&self, state: &[u64], outcome: &Set, next: &mut [u64]) -> Result<(), Fault> {
-        self.interpret(state, next, |interpreter| interpreter.resolve(outcome))
+        natively!(self.resolve(state, outcome, next))
+            .map_or_else(|| self.interpret_step(state, next, |plain| plain.resolve(outcome)), Ok)
     }
 
+    #[inline]
     pub fn payoffs(&self, state: &[u64], out: &mut [f64]) -> Result<(), Fault> {
-        self.interpreter(state).payoffs(out)
+        natively!(self.payoffs(state, out))
+            .map_or_else(|| self.interpret(state, |plain| plain.payoffs(out)), Ok)
+    }
+
+    /// Plays at random on native code. None if there is none, or if it gave up; a log then holds
+    /// the steps up to that point.
+    #[inline]
+    pub fn playout(
+        &self,
+        state: &[u64],
+        progress: &mut Progress,
+        log: Option<&mut Vec<[u64; 2]>>,
+        next: &mut [u64],
+        payoffs: &mut [f64],
+    ) -> Option<Stop> {
+        natively!(self.playout(state, progress, log, next, payoffs))
     }
 }

@@ -1,0 +1,296 @@
+//! The native back end, and the only module with `unsafe`. Each function is compiled when first called.
+//!
+//! Its safety does not rest on the checker or the optimiser. Every computed address is masked or
+//! clamped where it is used, divisors that trap are replaced, every loop is over a set or is
+//! counted, and the calls below check the length of each buffer that the code touches.
+//!
+//! Each call gives `None` where the interpreter must do the work instead.
+
+mod bits;
+mod emitter;
+mod functions;
+mod helpers;
+mod jit;
+mod moves;
+mod playout;
+mod steps;
+mod storage;
+mod terms;
+
+use std::ptr::null_mut;
+use std::sync::OnceLock;
+
+use functions::{Function, NO_ROOM};
+use jit::Code;
+use smallvec::{SmallVec, smallvec};
+
+use super::optimise::{Passes, Plan, optimise};
+use super::{LOG_DRAWN, LOG_RESOLVED, Move, Program, Progress, Stop, Urn};
+use crate::graph::{Draw, NodeKind, Set};
+use crate::limits;
+
+pub struct Native {
+    passes: Passes,
+    plan: OnceLock<Plan>,
+    code: [OnceLock<Option<Code>>; Function::ALL.len()],
+    words: usize,
+    players: usize,
+    /// The size of the largest set that chance draws from.
+    widest_urn: usize,
+}
+
+/// Terms nest as deeply as the rules do once written out, which is more than a caller's stack may allow.
+const COMPILER_STACK: usize = 256 << 20;
+
+fn on_large_stack<T: Send>(work: impl FnOnce() -> Option<T> + Send) -> Option<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new()
+            .stack_size(COMPILER_STACK)
+            .spawn_scoped(scope, work)
+            .ok()?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+impl Native {
+    pub fn new(program: &Program, passes: Passes) -> Option<Self> {
+        let graph = &program.graph;
+        let urns = graph.control.node_weights().filter_map(|node| {
+            if let NodeKind::Chance(chance) = &node.kind { chance.among.ty.domain() } else { None }
+        });
+        jit::host_is_supported().then(|| Self {
+            passes,
+            plan: OnceLock::new(),
+            code: Default::default(),
+            words: program.layout.words,
+            players: graph.player_count(),
+            widest_urn: urns.map(|domain| graph.catalog.size(domain)).fold(1, usize::max),
+        })
+    }
+
+    fn compile(&self, program: &Program, function: Function, listed: bool) -> Option<Code> {
+        on_large_stack(|| {
+            jit::compile(
+                program,
+                self.plan.get_or_init(|| optimise(program, self.passes)),
+                function,
+                listed,
+            )
+        })
+    }
+
+    /// The optimised graph, and the assembly of each function.
+    pub fn listing(&self, program: &Program) -> Option<String> {
+        let functions = Function::ALL.map(|function| {
+            let listing =
+                self.compile(program, function, true).and_then(|mut code| code.listing.take());
+            format!(
+                "\n; function {function:?}\n{}",
+                listing.as_deref().unwrap_or("; left to the interpreter\n")
+            )
+        });
+        on_large_stack(|| Some(self.plan.get()?.describe(&program.graph) + &functions.concat()))
+    }
+
+    /// # Safety
+    /// `input`, `out` and `extra` are what `function` documents, and have room for what it writes.
+    #[inline]
+    unsafe fn call(
+        &self,
+        program: &Program,
+        function: Function,
+        state: &[u64],
+        input: u64,
+        out: *mut u64,
+        extra: *mut u64,
+    ) -> Option<i64> {
+        assert!(
+            state.len() == self.words && program.layout.words == self.words,
+            "a state has its game's length"
+        );
+        let code = self.code[function as usize]
+            .get_or_init(|| self.compile(program, function, false))
+            .as_ref()?;
+        // SAFETY: the code reads `self.words` words of the state, and the caller answers for the rest.
+        let result = unsafe { (code.entry)(state.as_ptr(), input, out, extra) };
+        (result != functions::GAVE_UP).then_some(result)
+    }
+
+    #[inline]
+    fn next_state(&self, next: &mut [u64]) -> *mut u64 {
+        assert!(next.len() == self.words, "a state has its game's length");
+        next.as_mut_ptr()
+    }
+
+    #[inline]
+    fn payoff_words(&self, payoffs: &mut [f64]) -> *mut u64 {
+        payoffs[..self.players].as_mut_ptr().cast()
+    }
+
+    #[inline]
+    pub fn advance(&self, program: &Program, state: &[u64], next: &mut [u64]) -> Option<()> {
+        // SAFETY: `next_state` checks the length.
+        unsafe {
+            self.call(program, Function::Advance, state, 0, self.next_state(next), null_mut())
+        }
+        .map(drop)
+    }
+
+    #[inline]
+    pub fn choose(
+        &self,
+        program: &Program,
+        state: &[u64],
+        choice: Move,
+        next: &mut [u64],
+    ) -> Option<()> {
+        // SAFETY: `next_state` checks the length, and any word may be given as a move.
+        unsafe {
+            self.call(program, Function::Choose, state, choice.0, self.next_state(next), null_mut())
+        }
+        .map(drop)
+    }
+
+    #[inline]
+    pub fn is_legal(&self, program: &Program, state: &[u64], choice: Move) -> Option<bool> {
+        // SAFETY: it writes nothing, and any word may be given as a move.
+        unsafe { self.call(program, Function::IsLegal, state, choice.0, null_mut(), null_mut()) }
+            .map(|legal| legal == 1)
+    }
+
+    #[inline]
+    pub fn choices(&self, program: &Program, state: &[u64], out: &mut Vec<Move>) -> Option<()> {
+        loop {
+            let spare = out.spare_capacity_mut();
+            let room = spare.len().min(limits::MOVES);
+            // SAFETY: it writes at most `room` words, and a `Move` is one word.
+            let count = unsafe {
+                self.call(
+                    program,
+                    Function::Choices,
+                    state,
+                    room as u64,
+                    spare.as_mut_ptr().cast(),
+                    null_mut(),
+                )
+            }?;
+            if count != NO_ROOM {
+                // SAFETY: it wrote `count` moves, within the capacity.
+                unsafe { out.set_len(out.len() + count as usize) };
+                return Some(());
+            }
+            if room == limits::MOVES {
+                return None;
+            }
+            out.reserve((2 * room).max(32));
+        }
+    }
+
+    pub fn urn(&self, program: &Program, state: &[u64]) -> Option<Urn> {
+        let NodeKind::Chance(chance) = &program.graph.control[program.layout.node(state)].kind
+        else {
+            return None;
+        };
+        let is_weighted = matches!(chance.draw, Draw::One { weight: Some(_) });
+        let mut words: SmallVec<[u64; 4]> = smallvec![0; bits::words_for(self.widest_urn)];
+        let mut weights = vec![0; if is_weighted { self.widest_urn } else { 0 }];
+        // SAFETY: there is room for the widest set, and for its weights if the state's own step has any.
+        let count = unsafe {
+            self.call(program, Function::Urn, state, 0, words.as_mut_ptr(), weights.as_mut_ptr())
+        }?;
+        let mut among = Set::from_words(words);
+        if is_weighted {
+            among = among.iter().filter(|&member| weights[member] > 0).collect();
+            weights.retain(|&weight| weight > 0);
+        }
+        (count as usize <= among.len()).then_some(Urn { among, count: count as usize, weights })
+    }
+
+    #[inline]
+    pub fn resolve(
+        &self,
+        program: &Program,
+        state: &[u64],
+        outcome: &Set,
+        next: &mut [u64],
+    ) -> Option<()> {
+        let words: SmallVec<[u64; 4]> =
+            (0..bits::words_for(self.widest_urn)).map(|word| outcome.word(word)).collect();
+        // SAFETY: the outcome has the words of the widest set, and `next_state` checks the length.
+        unsafe {
+            self.call(
+                program,
+                Function::Resolve,
+                state,
+                words.as_ptr() as u64,
+                self.next_state(next),
+                null_mut(),
+            )
+        }
+        .map(drop)
+    }
+
+    #[inline]
+    pub fn payoffs(&self, program: &Program, state: &[u64], out: &mut [f64]) -> Option<()> {
+        // SAFETY: `payoff_words` checks that there is a word for each player.
+        unsafe {
+            self.call(program, Function::Payoffs, state, 0, self.payoff_words(out), null_mut())
+        }
+        .map(drop)
+    }
+
+    /// With a log, appends to it each step taken, also when it gives up.
+    #[inline]
+    pub fn playout(
+        &self,
+        program: &Program,
+        state: &[u64],
+        progress: &mut Progress,
+        log: Option<&mut Vec<[u64; 2]>>,
+        next: &mut [u64],
+        payoffs: &mut [f64],
+    ) -> Option<Stop> {
+        let (next, payoffs) = (self.next_state(next), self.payoff_words(payoffs));
+        let mut words = [progress.rng.0, progress.steps_left, progress.chance_steps, 0, 0];
+        let result = if let Some(log) = log {
+            // The code checks for room once a step, and a step's entries are at most its draws and one more.
+            let slack = 64 * bits::words_for(self.widest_urn) + 1;
+            log.reserve(slack + 256);
+            let spare = log.spare_capacity_mut();
+            let start = spare.as_mut_ptr() as u64;
+            (words[3], words[4]) = (start, start + 16 * (spare.len() - slack) as u64);
+            // SAFETY: both buffers' lengths are checked, and the log has `slack` entries past its stated end.
+            let result = unsafe {
+                self.call(
+                    program,
+                    Function::LoggedPlayout,
+                    state,
+                    words.as_mut_ptr() as u64,
+                    next,
+                    payoffs,
+                )
+            };
+            // SAFETY: the code filled the log up to where it left this word.
+            unsafe { log.set_len(log.len() + (words[3] - start) as usize / 16) };
+            progress.rng.0 = words[0];
+            result
+        } else {
+            // SAFETY: both buffers' lengths are checked, and this function has no log.
+            unsafe {
+                self.call(
+                    program,
+                    Function::Playout,
+                    state,
+                    words.as_mut_ptr() as u64,
+                    next,
+                    payoffs,
+                )
+            }
+        }?;
+        (progress.rng.0, progress.steps_left, progress.chance_steps) =
+            (words[0], words[1], words[2]);
+        [Stop::Finished, Stop::Paused, Stop::AtChain]
+            .into_iter()
+            .find(|&stop| stop as i64 == result)
+    }
+}

@@ -1,0 +1,172 @@
+//! The value of a term that reads no state, for folding constants and filling tables.
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
+use super::term::{Binder, Kind, Op, Term, Terms, shifted};
+use crate::graph::{Binary, Fold, Set, Value, binary};
+
+/// One operation on known values; none for a leaf, a read or a fold. Where the rules would fault,
+/// the value is never used, and any will do.
+pub(super) fn apply(
+    terms: &Terms,
+    op: &Op,
+    args: &[Term],
+    values: &[Value],
+    kind: Kind,
+) -> Option<Value> {
+    let size = if let Kind::Set(size) = kind { size } else { 0 };
+    let set = || values[0].set();
+    Some(match op {
+        Op::Const(_) | Op::Bound(_) | Op::Local(_) | Op::Read(_) | Op::Plane(..) | Op::Fold(..) => {
+            return None;
+        }
+        Op::Lookup(table) => {
+            let table = terms.table(*table);
+            let entry = table
+                .sizes
+                .iter()
+                .zip(values)
+                .fold(0, |entry, (&size, key)| entry * size + key.member().min(size - 1));
+            table.values[entry].clone()
+        }
+        Op::Not => (!values[0].is_true()).into(),
+        Op::Binary(op) => total(*op, &values[0], &values[1]),
+        Op::If => values[if values[0].is_true() { 1 } else { 2 }].clone(),
+        Op::Clamp(lowest, highest) => Value::Int(values[0].int().clamp(*lowest, *highest)),
+        Op::ToReal => Value::Real(values[0].real()),
+        Op::Math(math) => Value::Real(math.apply(values[0].real())),
+        Op::IsFinite => values[0].real().is_finite().into(),
+        Op::Single => {
+            Value::Set([values[0].member()].into_iter().filter(|&member| member < size).collect())
+        }
+        Op::Count => set().len().into(),
+        Op::First => set().first().unwrap_or(terms.size(args[0])).into(),
+        Op::Last => set().last().unwrap_or(terms.size(args[0])).into(),
+        Op::Lowest => Value::Set(set().first().into_iter().collect()),
+        Op::Some => (!set().is_empty()).into(),
+        Op::Shift(by) => Value::Set(shifted(set(), *by, size)),
+        Op::Flood(relation) => {
+            let (mut found, mut edge) = (set().clone(), set().clone());
+            while !edge.is_empty() {
+                edge = relation.apply(&edge, size).intersect(values[1].set()).minus(&found);
+                found = found.union(&edge);
+            }
+            Value::Set(found)
+        }
+    })
+}
+
+fn total(op: Binary, left: &Value, right: &Value) -> Value {
+    let truth = matches!(op, Binary::Equal | Binary::Less | Binary::LessOrEqual);
+    let is_real = matches!(left, Value::Real(_)) && !truth;
+    binary(op, left, right).unwrap_or(if is_real { Value::Real(f64::NAN) } else { Value::Int(0) })
+}
+
+/// What a fold over no members gives. For `Min` and `Max` it is a value that any other replaces.
+pub fn identity(fold: Fold, body: Kind) -> Value {
+    match (fold, body) {
+        (Fold::Filter | Fold::Union | Fold::Reach, _) => Value::Set(Set::new()),
+        (Fold::Min, Kind::Int(_, end)) | (Fold::Max, Kind::Int(end, _)) => Value::Int(end),
+        (Fold::Min, _) => Value::Real(f64::MAX),
+        (Fold::Max, _) => Value::Real(f64::MIN),
+        (_, Kind::Real) => Value::Real(0.0),
+        _ => (fold == Fold::All).into(),
+    }
+}
+
+/// How a fold joins one member's result to the rest.
+pub fn joiner(fold: Fold) -> Binary {
+    match fold {
+        Fold::Any => Binary::Or,
+        Fold::All => Binary::And,
+        Fold::Filter | Fold::Union | Fold::Reach => Binary::Union,
+        Fold::Sum => Binary::Add,
+        Fold::Min => Binary::Min,
+        Fold::Max => Binary::Max,
+    }
+}
+
+/// Evaluates one term many times, keeping whatever a change of binder leaves valid.
+pub(super) struct Evaluation<'a> {
+    terms: &'a Terms,
+    /// Each value with the time when it was worked out.
+    known: HashMap<Term, (u64, Value)>,
+    /// Each binder's member, and the time when it took it.
+    bound: HashMap<Binder, (u64, usize)>,
+    now: u64,
+    pub work: i64,
+}
+
+impl<'a> Evaluation<'a> {
+    pub fn new(terms: &'a Terms) -> Self {
+        Self { terms, known: HashMap::default(), bound: HashMap::default(), now: 0, work: 0 }
+    }
+
+    /// Starts afresh, with these terms taken to have these values.
+    pub fn assume(&mut self, values: impl Iterator<Item = (Term, i64)>) {
+        self.known.clear();
+        self.known.extend(values.map(|(term, value)| (term, (u64::MAX, Value::Int(value)))));
+    }
+
+    pub fn bind(&mut self, binder: Binder, member: usize) {
+        self.now += 1;
+        self.bound.insert(binder, (self.now, member));
+    }
+
+    /// Gives none once it has done more work than the optimiser has fuel for.
+    pub fn value(&mut self, term: Term) -> Option<Value> {
+        let data = &self.terms[term];
+        if let Op::Const(value) = &data.op {
+            return Some(value.clone());
+        }
+        if let Some((time, value)) = self.known.get(&term)
+            && data
+                .free
+                .iter()
+                .all(|binder| self.bound.get(binder).is_none_or(|(since, _)| since <= time))
+        {
+            return Some(value.clone());
+        }
+        self.work += 1;
+        if self.work > self.terms.fuel {
+            return None;
+        }
+        let value = match data.op {
+            Op::Bound(binder) => return Some(self.bound.get(&binder)?.1.into()),
+            Op::Fold(fold, binder) => self.fold(fold, binder, data.args[0], data.args[1])?,
+            _ => {
+                let values: SmallVec<[Value; 3]> =
+                    data.args.iter().map(|&arg| self.value(arg)).collect::<Option<_>>()?;
+                apply(self.terms, &data.op, &data.args, &values, data.kind)?
+            }
+        };
+        self.known.insert(term, (self.now, value.clone()));
+        Some(value)
+    }
+
+    fn fold(&mut self, fold: Fold, binder: Binder, among: Term, body: Term) -> Option<Value> {
+        let (mut waiting, mut done) = (self.value(among)?.set().clone(), Set::new());
+        let outer = self.bound.get(&binder).copied();
+        let mut result = identity(fold, self.terms[body].kind);
+        while let Some(member) = waiting.first() {
+            waiting.remove(member);
+            done.insert(member);
+            self.bind(binder, member);
+            self.work += 1;
+            let mut next = self.value(body)?;
+            match fold {
+                Fold::Filter => {
+                    next = Value::Set(next.is_true().then_some(member).into_iter().collect())
+                }
+                Fold::Reach => waiting = waiting.union(next.set()).minus(&done),
+                _ => {}
+            }
+            result = total(joiner(fold), &result, &next);
+        }
+        if let Some((_, member)) = outer {
+            self.bind(binder, member);
+        }
+        Some(if fold == Fold::Reach { Value::Set(done) } else { result })
+    }
+}

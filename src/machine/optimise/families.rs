@@ -1,0 +1,169 @@
+//! Finds a move's legal arguments as a few sets, so that they can be counted without being listed.
+
+use super::folds::MOST_UNROLLED;
+use super::term::{Binder, Op, Term, Terms};
+use crate::graph::{Binary, Fold};
+
+/// For each binding of `loops`, one move for each of `members`: its code is `base + member * times`.
+#[derive(Clone, Debug)]
+pub struct Family {
+    pub loops: Vec<(Binder, Term)>,
+    pub members: Term,
+    pub base: Term,
+    pub times: i64,
+}
+
+/// An argument that is still to be chosen. Its member adds `times` as much to the move's code.
+#[derive(Clone, Copy)]
+pub(super) struct Open {
+    pub binder: Binder,
+    pub among: Term,
+    pub times: i64,
+}
+
+/// Part of the moves of one edge.
+#[derive(Clone)]
+pub(super) struct Search {
+    pub open: Vec<Open>,
+    pub guard: Term,
+    pub base: Term,
+}
+
+const MOST_FAMILIES: usize = 32;
+
+impl Terms {
+    pub(super) fn families(&mut self, search: Search) -> Vec<Family> {
+        let mut families = self.split(search, MOST_FAMILIES);
+        families.retain(|family| !self[family.members].may.is_empty());
+        families
+    }
+
+    fn split(&mut self, search: Search, most: usize) -> Vec<Family> {
+        let (members, times) = match search.open[..] {
+            [] => {
+                let one = self.full(1);
+                (self.only_if(search.guard, one), 0)
+            }
+            [last] => (self.fold(Fold::Filter, last.binder, last.among, search.guard), last.times),
+            _ => {
+                let whole = self.has_fuel().then(|| {
+                    self.split_by_distance(&search, most)
+                        .or_else(|| self.split_by_member(&search, most))
+                });
+                return whole.flatten().unwrap_or_else(|| self.loop_over_first(search, most));
+            }
+        };
+        vec![Family { loops: Vec::new(), members, base: search.base, times }]
+    }
+
+    /// Takes away one argument, which is from now on `value`.
+    fn fix(&mut self, search: &Search, index: usize, value: Term) -> Search {
+        let mut open = search.open.clone();
+        let fixed = open.remove(index);
+        for later in &mut open {
+            later.among = self.substitute(later.among, fixed.binder, value);
+        }
+        let (allowed, guard) =
+            (self.contains(fixed.among, value), self.substitute(search.guard, fixed.binder, value));
+        Search { open, guard: self.and(allowed, guard), base: search.base }
+    }
+
+    /// A family for each member of an argument that has few.
+    fn split_by_member(&mut self, search: &Search, most: usize) -> Option<Vec<Family>> {
+        let (index, argument) =
+            search.open.iter().enumerate().min_by_key(|(_, open)| self[open.among].may.len())?;
+        let members = self[argument.among].may.clone();
+        if !self.passes.unrolling || members.len() > most.min(MOST_UNROLLED) {
+            return None;
+        }
+        let mut families = Vec::new();
+        for member in members.iter() {
+            let value = self.int(member as i64);
+            let mut rest = self.fix(search, index, value);
+            rest.base = self.plus(rest.base, member as i64 * argument.times);
+            families.extend(self.split(rest, most / members.len()));
+        }
+        Some(families)
+    }
+
+    /// Where the second argument lies at one of a few distances from the first, a family for each
+    /// distance finds the moves of all pieces at once.
+    fn split_by_distance(&mut self, search: &Search, most: usize) -> Option<Vec<Family>> {
+        let (from, to) = (search.open[0], search.open[1]);
+        let size = self.size(from.among);
+        let reachable = self.at_most(from.binder, to.among);
+        let relation =
+            self.relation(from.binder, reachable).filter(|_| self.uses(reachable, from.binder))?;
+        if relation.steps.len() > most {
+            return None;
+        }
+        let mut families = Vec::new();
+        for (by, sources) in &relation.steps {
+            let binder = self.new_binder(sources.clone(), size);
+            let (source, sources) = (self.bound(binder), self.set(sources.clone(), size));
+            let target = self.plus(source, *by as i64);
+            let mut rest = self.fix(search, 1, target);
+            rest.guard = self.substitute(rest.guard, from.binder, source);
+            for later in &mut rest.open[1..] {
+                later.among = self.substitute(later.among, from.binder, source);
+            }
+            rest.open[0] = Open {
+                binder,
+                among: self.intersect(from.among, sources),
+                times: from.times + to.times,
+            };
+            rest.base = self.plus(rest.base, *by as i64 * to.times);
+            families.extend(self.split(rest, most / relation.steps.len()));
+            if families.iter().any(|family| {
+                !family.loops.is_empty() || self[family.members].loops && !self[from.among].loops
+            }) {
+                return None;
+            }
+        }
+        Some(families)
+    }
+
+    /// A set that depends only on `binder` and holds all that `set` does.
+    fn at_most(&mut self, binder: Binder, set: Term) -> Term {
+        let args = self[set].args.clone();
+        self.fuel -= 1;
+        let (op, left, right) = match self[set].op {
+            _ if self.depends_only_on(set, binder) => return set,
+            _ if !self.uses(set, binder) || !self.has_fuel() => {
+                return self.set(self[set].may.clone(), self.size(set));
+            }
+            Op::Binary(Binary::Minus) | Op::Lowest | Op::Fold(Fold::Filter, _) => {
+                return self.at_most(binder, args[0]);
+            }
+            Op::Shift(by) => {
+                let inner = self.at_most(binder, args[0]);
+                return self.shift(inner, by, self.size(set));
+            }
+            Op::Binary(op) => (op, args[0], args[1]),
+            Op::If => (Binary::Union, args[1], args[2]),
+            _ => return self.set(self[set].may.clone(), self.size(set)),
+        };
+        let (left, right) = (self.at_most(binder, left), self.at_most(binder, right));
+        self.binary(op, left, right)
+    }
+
+    fn loop_over_first(&mut self, mut search: Search, most: usize) -> Vec<Family> {
+        let first = search.open.remove(0);
+        let (mut now, mut later) = (self.bool(true), self.bool(true));
+        for part in self.conjuncts(search.guard) {
+            let side = if search.open.iter().any(|open| self.uses(part, open.binder)) {
+                &mut later
+            } else {
+                &mut now
+            };
+            *side = self.and(*side, part);
+        }
+        let among = self.fold(Fold::Filter, first.binder, first.among, now);
+        let member = self.bound(first.binder);
+        let base = self.plus_times(search.base, member, first.times);
+        let mut families =
+            self.split(Search { open: search.open, guard: later, base }, most.min(4));
+        families.iter_mut().for_each(|family| family.loops.insert(0, (first.binder, among)));
+        families
+    }
+}

@@ -1,0 +1,313 @@
+//! Answers a question about one member for all members at once, with operations on whole sets.
+//!
+//! A result is right only for the members that its binder can take.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::relation::Relation;
+use super::term::{Binder, Kind, Op, Term, Terms};
+use crate::graph::{Binary, Fold, Set, VarId};
+use crate::machine::Form;
+
+impl Terms {
+    /// The members for which `condition` holds.
+    pub(super) fn lift(&mut self, binder: Binder, condition: Term) -> Option<Term> {
+        if !self.uses(condition, binder) {
+            let all = self.full(self.width(binder));
+            return Some(self.only_if(condition, all));
+        }
+        if let Some(&known) = self.lifted.get(&(binder, condition)) {
+            return known;
+        }
+        if !self.passes.masks || !self.has_fuel() {
+            return None;
+        }
+        let lifted = (self.tabulated_filter(binder, condition))
+            .or_else(|| self.lift_parts(binder, condition))
+            .or_else(|| self.lift_by_cases(binder, condition));
+        self.lifted.insert((binder, condition), lifted);
+        lifted
+    }
+
+    fn lift_parts(&mut self, binder: Binder, condition: Term) -> Option<Term> {
+        let (args, width) = (self[condition].args.clone(), self.width(binder));
+        match self[condition].op {
+            Op::Not => {
+                let (all, holding) = (self.full(width), self.lift(binder, args[0])?);
+                Some(self.minus(all, holding))
+            }
+            Op::Binary(op @ (Binary::And | Binary::Or)) => {
+                let (left, right) = (self.lift(binder, args[0])?, self.lift(binder, args[1])?);
+                Some(if op == Binary::And {
+                    self.intersect(left, right)
+                } else {
+                    self.union(left, right)
+                })
+            }
+            Op::If => {
+                let (then, otherwise) = (self.lift(binder, args[1])?, self.lift(binder, args[2])?);
+                self.blend(binder, args[0], then, otherwise)
+            }
+            Op::Binary(Binary::In) => self.lift_in(binder, args[0], args[1]),
+            Op::Binary(Binary::Equal) if matches!(self[args[0]].kind, Kind::Int(..)) => {
+                let bound = self.bound(binder);
+                let other = if args[0] == bound { args[1] } else { args[0] };
+                (args.contains(&bound) && !self.uses(other, binder))
+                    .then(|| self.single(other, width))
+            }
+            Op::Some => {
+                let all = self.full(self.size(args[0]));
+                self.meets(binder, args[0], all)
+            }
+            Op::Fold(Fold::Any, inner) if !self.uses(args[0], binder) => {
+                let holding = self.lift(binder, args[1])?;
+                Some(self.fold(Fold::Union, inner, args[0], holding))
+            }
+            _ => None,
+        }
+    }
+
+    /// `then` for the members that meet the condition, and `otherwise` for the rest.
+    fn blend(
+        &mut self,
+        binder: Binder,
+        condition: Term,
+        then: Term,
+        otherwise: Term,
+    ) -> Option<Term> {
+        if !self.uses(condition, binder) {
+            return Some(self.choose(condition, then, otherwise));
+        }
+        let holding = self.lift(binder, condition)?;
+        let (then, otherwise) = (self.intersect(then, holding), self.minus(otherwise, holding));
+        Some(self.union(then, otherwise))
+    }
+
+    fn lift_in(&mut self, binder: Binder, member: Term, set: Term) -> Option<Term> {
+        let size = self.size(set);
+        if !self.uses(member, binder) {
+            let single = self.single(member, size);
+            return self.meets(binder, set, single);
+        }
+        if !self.uses(set, binder) {
+            if member == self.bound(binder) {
+                return Some(self.shift(set, 0, self.width(binder)));
+            }
+            let single = self.intern(Op::Single, &[member], Kind::Set(size));
+            let relation = self.relation(binder, single)?;
+            return Some(self.preimage(&relation, set, self.width(binder)));
+        }
+        let args = self[set].args.clone();
+        let is_in = |terms: &mut Self, index: usize| terms.contains(args[index], member);
+        let spread = match self[set].op {
+            Op::Binary(op) => {
+                let (left, mut right) = (is_in(self, 0), is_in(self, 1));
+                if op == Binary::Minus {
+                    right = self.not(right);
+                }
+                if op == Binary::Union { self.or(left, right) } else { self.and(left, right) }
+            }
+            Op::If => {
+                let (then, otherwise) = (is_in(self, 1), is_in(self, 2));
+                self.choose(args[0], then, otherwise)
+            }
+            _ => return None,
+        };
+        self.lift(binder, spread)
+    }
+
+    /// The members for which `set` shares something with `fixed`, which does not use the binder.
+    /// It runs each operation backwards: the cells whose ray hits a piece are a ray from the piece.
+    fn meets(&mut self, binder: Binder, set: Term, fixed: Term) -> Option<Term> {
+        let (args, width) = (self[set].args.clone(), self.width(binder));
+        self.fuel -= 1;
+        if !self.uses(set, binder) {
+            let shared = self.intersect(set, fixed);
+            let some = self.some(shared);
+            return self.lift(binder, some);
+        }
+        if !self.has_fuel() {
+            return None;
+        }
+        if let Some(relation) = self.relation(binder, set) {
+            return Some(self.preimage(&relation, fixed, width));
+        }
+        match self[set].op.clone() {
+            Op::Single => {
+                let within = self.contains(fixed, args[0]);
+                self.lift(binder, within)
+            }
+            Op::Binary(Binary::Union) => {
+                let (left, right) =
+                    (self.meets(binder, args[0], fixed)?, self.meets(binder, args[1], fixed)?);
+                Some(self.union(left, right))
+            }
+            Op::Binary(op) if !self.uses(args[1], binder) => {
+                let fixed = self.binary(op, fixed, args[1]);
+                self.meets(binder, args[0], fixed)
+            }
+            Op::Binary(Binary::Intersect) if !self.uses(args[0], binder) => {
+                let fixed = self.intersect(fixed, args[0]);
+                self.meets(binder, args[1], fixed)
+            }
+            Op::If => {
+                let (then, otherwise) =
+                    (self.meets(binder, args[1], fixed)?, self.meets(binder, args[2], fixed)?);
+                self.blend(binder, args[0], then, otherwise)
+            }
+            Op::Shift(by) => {
+                let back = self.shift(fixed, -by, self.size(args[0]));
+                self.meets(binder, args[0], back)
+            }
+            Op::Flood(relation) if !self.uses(args[1], binder) => {
+                let fixed = self.leading_to(fixed, &relation, args[0], args[1]);
+                self.meets(binder, args[0], fixed)
+            }
+            Op::Fold(Fold::Union, inner) if !self.uses(args[1], binder) => {
+                let shared = self.intersect(args[1], fixed);
+                let some = self.some(shared);
+                let candidates = self.set(self.members(inner).clone(), self.width(inner));
+                let holding = self.lift(inner, some)?;
+                let holding = self.intersect(holding, candidates);
+                self.meets(binder, args[0], holding)
+            }
+            _ => None,
+        }
+    }
+
+    /// The members of `start` from which a flood reaches `goal`, with perhaps others besides.
+    fn leading_to(&mut self, goal: Term, relation: &Relation, start: Term, through: Term) -> Term {
+        let size = self.size(goal);
+        if self.constant(goal).is_some_and(|goal| self[start].may.is_within(goal.set())) {
+            return goal;
+        }
+        let ends = self.intersect(goal, through);
+        let paths = self.flood(relation.reversed(), ends, through);
+        if self.is_within(start, through) {
+            return paths;
+        }
+        let before = self.preimage(relation, paths, size);
+        self.union(goal, before)
+    }
+
+    /// Whether the form of `inner` shows it to lie within `outer`.
+    fn is_within(&self, inner: Term, outer: Term) -> bool {
+        let both = self.parts(inner, Binary::Intersect);
+        inner == outer
+            || both.is_some_and(|(left, right)| right == outer || self.is_within(left, outer))
+    }
+
+    pub(super) fn flood(&mut self, relation: Relation, start: Term, through: Term) -> Term {
+        self.make(Op::Flood(Arc::new(relation)), &[start, through], self[start].kind)
+    }
+
+    /// Splits a condition by the value that a variable in planes has at the member.
+    fn lift_by_cases(&mut self, binder: Binder, condition: Term) -> Option<Term> {
+        let (read, variable) =
+            self.planar_read(binder, condition, &mut foldhash::HashSet::default())?;
+        let (lowest, highest) = self.range(read);
+        let mut cases: BTreeMap<Term, Vec<i64>> = BTreeMap::new();
+        for value in lowest..=highest {
+            let constant = self.int(value);
+            cases
+                .entry(self.replace(condition, binder, read, constant))
+                .or_default()
+                .push(value - lowest);
+        }
+        let mut all = self.empty(self.width(binder));
+        for (case, codes) in cases {
+            let slots = self.slots_holding(variable, &codes, highest - lowest);
+            let here = self.contains(slots, self[read].args[0]);
+            let case = self.and(here, case);
+            let holding = self.lift(binder, case)?;
+            all = self.union(all, holding);
+        }
+        Some(all)
+    }
+
+    fn planar_read(
+        &self,
+        binder: Binder,
+        term: Term,
+        seen: &mut foldhash::HashSet<Term>,
+    ) -> Option<(Term, VarId)> {
+        let data = &self[term];
+        match data.op {
+            _ if !self.uses(term, binder) || data.inputs == 0 || !seen.insert(term) => None,
+            Op::Read(variable)
+                if matches!(self.layout.place(variable).form, Form::Planes { .. }) =>
+            {
+                self.depends_only_on(data.args[0], binder).then_some((term, variable))
+            }
+            _ => data.args.iter().find_map(|&arg| self.planar_read(binder, arg, seen)),
+        }
+    }
+
+    /// The slots whose planes spell one of `codes`. No slot spells more than `highest`.
+    fn slots_holding(&mut self, variable: VarId, codes: &[i64], highest: i64) -> Term {
+        let place = self.layout.place(variable);
+        let others: Vec<i64> = (0..=highest).filter(|code| !codes.contains(code)).collect();
+        let all = self.full(place.width);
+        if others.len() < codes.len() {
+            let holding = self.slots_holding(variable, &others, highest);
+            return self.minus(all, holding);
+        }
+        let mut found = self.set(Set::new(), place.width);
+        for code in codes {
+            let mut holding = all;
+            for bit in 0..place.fields {
+                let plane = self.intern(Op::Plane(variable, bit), &[], Kind::Set(place.width));
+                holding = if code >> bit & 1 == 1 {
+                    self.intersect(holding, plane)
+                } else {
+                    self.minus(holding, plane)
+                };
+            }
+            found = self.union(found, holding);
+        }
+        found
+    }
+
+    /// The union of `set` over the members of `among`, without a loop.
+    pub(super) fn spread(&mut self, binder: Binder, among: Term, set: Term) -> Option<Term> {
+        let (args, size) = (self[set].args.clone(), self.size(set));
+        self.fuel -= 1;
+        if !self.uses(set, binder) {
+            let some = self.some(among);
+            return Some(self.only_if(some, set));
+        }
+        if !self.has_fuel() {
+            return None;
+        }
+        if let Some(relation) = self.relation(binder, set) {
+            return Some(self.image(&relation, among, size));
+        }
+        match self[set].op.clone() {
+            Op::Binary(Binary::Union) => {
+                let (left, right) =
+                    (self.spread(binder, among, args[0])?, self.spread(binder, among, args[1])?);
+                Some(self.union(left, right))
+            }
+            op @ (Op::Binary(_) | Op::Flood(_)) if !self.uses(args[1], binder) => {
+                let left = self.spread(binder, among, args[0])?;
+                Some(self.make(op, &[left, args[1]], Kind::Set(size)))
+            }
+            Op::Binary(Binary::Intersect) if !self.uses(args[0], binder) => {
+                let right = self.spread(binder, among, args[1])?;
+                Some(self.intersect(right, args[0]))
+            }
+            Op::Shift(by) => {
+                self.spread(binder, among, args[0]).map(|inner| self.shift(inner, by, size))
+            }
+            Op::If => {
+                let holding = self.lift(binder, args[0])?;
+                let (chosen, rest) = (self.intersect(among, holding), self.minus(among, holding));
+                let (then, otherwise) =
+                    (self.spread(binder, chosen, args[1])?, self.spread(binder, rest, args[2])?);
+                Some(self.union(then, otherwise))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Holds each pass of the optimiser, and all of them together, to the interpreter.
+
+use super::native::Native;
+use super::optimise::Passes;
+use super::{Interpreter, Program, Progress, Rng, Stop};
+use crate::compile::{Settings, compile};
+use crate::game::{Backend, Game};
+use crate::graph::NodeKind;
+use crate::resolve::{NoFiles, load};
+
+const NONE: Passes =
+    Passes { players: false, unrolling: false, tables: false, masks: false, shifts: false };
+
+/// Between them these use every pass, with sets of one word and of several.
+const GAMES: &[(&str, &str)] = &[
+    ("skittles", ""),
+    ("jumex-train", ""),
+    ("jumex-train", "seats=6 highest=12"),
+    ("connect-four", ""),
+    ("connect-four", "width=10 height=8"),
+    ("breakthrough", "width=9 height=9"),
+    ("reversi", "size=6"),
+    ("reversi", "size=10"),
+    ("hex", "size=9"),
+    ("english-draughts", ""),
+    ("chess", ""),
+    ("kalah", ""),
+    ("peg-solitaire", ""),
+    ("shut-the-box", ""),
+    ("hearts", ""),
+];
+
+/// Native code is called directly, so that giving up cannot pass for agreeing.
+fn agrees_with_the_interpreter(passes: Passes, steps: usize) {
+    for (name, parameters) in GAMES {
+        let pairs = parameters.split_whitespace().filter_map(|pair| pair.split_once('='));
+        let settings = Settings {
+            parameters: pairs.map(|(name, value)| (name.into(), value.into())).collect(),
+            ..Settings::default()
+        };
+        let graph = compile(&load(&NoFiles, name, &[]).unwrap(), &settings).unwrap().graph;
+        let game = Game::new(graph, Backend::Interpreter).unwrap();
+        let program = &game.machine().program;
+        let native = Native::new(program, passes).unwrap();
+        let (mut rng, mut state) = (Rng::new(1, 0), game.start().unwrap());
+        let mut next = state.clone();
+        native.advance(program, &game.before_setup(), &mut next).expect(name);
+        assert_eq!(next, state, "{name} starts alike");
+        let mut seen = Vec::new();
+        for _ in 0..steps {
+            state = step(name, program, &native, &state, &mut seen, &mut rng)
+                .unwrap_or_else(|| game.start().unwrap());
+        }
+        plays_out_legally(name, &game, &native, &mut rng);
+    }
+}
+
+fn step(
+    name: &str,
+    program: &Program,
+    native: &Native,
+    state: &[u64],
+    seen: &mut Vec<super::Move>,
+    rng: &mut Rng,
+) -> Option<Vec<u64>> {
+    let (mut plain, mut next) = (Interpreter::new(program, state), state.to_vec());
+    match program.graph.control[program.layout.node(state)].kind {
+        NodeKind::Decide { .. } => {
+            let (mut expected, mut found) = (Vec::new(), Vec::new());
+            plain.choices(&mut expected).unwrap();
+            native.choices(program, state, &mut found).expect(name);
+            expected.sort();
+            found.sort();
+            assert_eq!(found, expected, "{name} has the same moves");
+            let chosen = expected[rng.below(expected.len())];
+            seen.push(chosen);
+            for choice in [chosen, seen[rng.below(seen.len())]] {
+                assert_eq!(
+                    native.is_legal(program, state, choice),
+                    Some(expected.contains(&choice)),
+                    "{name}"
+                );
+            }
+            plain.choose(chosen).unwrap();
+            native.choose(program, state, chosen, &mut next).expect(name);
+        }
+        NodeKind::Chance(_) => {
+            let urn = plain.urn().unwrap();
+            assert_eq!(native.urn(program, state).as_ref(), Some(&urn), "{name} has the same urn");
+            let outcome = urn.sample(rng);
+            plain.resolve(&outcome).unwrap();
+            native.resolve(program, state, &outcome, &mut next).expect(name);
+        }
+        _ => {
+            let players = program.graph.player_count();
+            let (mut expected, mut found) = (vec![0.0; players], vec![0.0; players]);
+            plain.payoffs(&mut expected).unwrap();
+            native.payoffs(program, state, &mut found).expect(name);
+            assert_eq!(found, expected, "{name} has the same payoffs");
+            return None;
+        }
+    }
+    assert_eq!(next, plain.state(), "{name} reaches the same state");
+    Some(next)
+}
+
+/// A playout's log, replayed on the interpreter, is legal and ends where the playout did.
+fn plays_out_legally(name: &str, game: &Game, native: &Native, rng: &mut Rng) {
+    let (program, start) = (&game.machine().program, game.start().unwrap());
+    let progress = Progress { rng: rng.clone(), steps_left: 100, chance_steps: 0 };
+    let (mut end, mut plain_end) = (start.clone(), start.clone());
+    let (mut payoffs, mut log) = (vec![0.0; game.players()], Vec::with_capacity(4096));
+    let stop = native
+        .playout(program, &start, &mut progress.clone(), Some(&mut log), &mut end, &mut payoffs)
+        .expect(name);
+    native
+        .playout(program, &start, &mut progress.clone(), None, &mut plain_end, &mut payoffs)
+        .expect(name);
+    assert_eq!(end, plain_end, "{name} plays alike with a log and without");
+    let mut history = crate::game::History::new(game).unwrap();
+    for action in crate::game::logged_actions(&log) {
+        let text = game.action_text(history.state(), &action);
+        assert!(history.push_text(&text, 0).unwrap(), "{name}: {text} is legal");
+    }
+    if stop != Stop::Paused {
+        assert_eq!(history.state(), end, "{name} ends where its log does");
+    }
+}
+
+#[test]
+fn all_passes_together_change_no_result() {
+    agrees_with_the_interpreter(Passes::ALL, 300);
+}
+
+#[test]
+fn code_with_no_pass_changes_no_result() {
+    agrees_with_the_interpreter(NONE, 60);
+}
+
+#[test]
+#[ignore = "slow"]
+fn no_pass_changes_a_result_alone_or_with_any_others() {
+    for bits in 1..32 {
+        let [players, unrolling, tables, masks, shifts] =
+            [1, 2, 4, 8, 16].map(|bit| bits & bit != 0);
+        agrees_with_the_interpreter(Passes { players, unrolling, tables, masks, shifts }, 300);
+    }
+}
