@@ -49,6 +49,7 @@ mod report;
 mod workbench;
 
 mod files;
+mod lsp;
 
 mod api;
 mod cli;

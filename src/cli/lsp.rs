@@ -1,11 +1,20 @@
-//! `lsp`.
+//! `lsp`: the language server.
 
-use super::Status;
-use crate::diagnostic::{Diagnostic, Result};
+use super::{Status, output};
+use crate::diagnostic::Result;
 
+/// Serve an editor: errors as you type, hover, go to definition, completion, outline and formatting
+///
+/// It speaks the Language Server Protocol on standard input and output.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = output::examples(&[("The command to give your editor", "lsp")]))]
+pub struct Args {
+    // Several editors add this by themselves.
+    #[arg(long, hide = true)]
+    stdio: bool,
+}
 
 pub fn run(_: Args) -> Result<Status> {
-    Err(Diagnostic::error("`lsp` is not written yet").into())
+    // The protocol asks for status 1 if the editor leaves without `shutdown`.
+    Ok(if crate::lsp::serve()? { Status::Done } else { Status::Failed })
 }

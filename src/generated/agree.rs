@@ -45,9 +45,7 @@ pub fn compare(text: &str) -> Result<Seen, String> {
     let games = match games {
         Ok(games) => games,
         Err(error) => {
-            if std::env::var("WHY").is_ok() {
-                println!("{error}");
-            }
+            println!("{error}");
             return Ok(Seen { refused: 1, ..Seen::default() });
         }
     };

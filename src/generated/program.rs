@@ -45,13 +45,14 @@ impl Writer {
             self.line(&["for p in Player { deal 2 from pile to hand[p] }", "marked += $C"]);
             self.effects(1);
             self.out += "}\n";
+            self.scope.clear();
         }
         self.phase("main");
         self.scope.push(('c', "origin".into()));
         self.phase("other(origin: Cell)");
         self.scope.clear();
         self.line(&["phase tidy {\ndo {\nif $b #\nnext main by $p\n}\n}"]);
-        self.line(&["phase reply {\nmove nod(secret %k in Colour^) #\nmove shrug if $b\n}"]);
+        self.line(&["phase reply {\nmove shrug if $b\nmove nod(secret %k in Colour^) #\n}"]);
         self.line(&[
             "phase onward(here: Cell) {\n\
              move hop(to in step(here, {east, northwest}) & marked) {\nmarked -= to\nif $b #\n\

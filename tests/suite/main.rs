@@ -11,6 +11,7 @@ mod drawing;
 mod format;
 mod house_rules;
 mod jumex;
+mod language_server;
 mod library;
 mod manual;
 mod playing;

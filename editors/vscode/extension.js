@@ -1,0 +1,19 @@
+// Starts `houserules lsp` for rule files.
+
+const vscode = require("vscode");
+const { LanguageClient } = require("vscode-languageclient/node");
+
+let client;
+
+exports.activate = () => {
+  const command = vscode.workspace.getConfiguration("houserules").get("path");
+  const options = {
+    documentSelector: [{ language: "houserules" }],
+    // A base game may change on the disk while only its variant is open.
+    synchronize: { fileEvents: vscode.workspace.createFileSystemWatcher("**/*.rules") },
+  };
+  client = new LanguageClient("houserules", { command, args: ["lsp"] }, options);
+  return client.start();
+};
+
+exports.deactivate = () => client?.stop();
