@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use petgraph::graph::DiGraph;
 
 use super::{Drawing, Stop, StopKind, Way, wrap};
-use crate::graph::{Graph, NodeId, NodeKind};
+use crate::graph::{EdgeId, Graph, NodeId, NodeKind};
 
 pub fn draw_rules(rules: &Graph) -> Drawing {
     let mut graph = DiGraph::new();
@@ -19,15 +19,21 @@ pub fn draw_rules(rules: &Graph) -> Drawing {
                 waiting.push_back(target);
                 graph.add_node(stop(rules, target))
             });
-            let edge = &rules.control[edge];
-            graph.add_edge(
-                drawn[&node],
-                to,
-                Way { is_move: edge.choice.is_some(), lines: wrap(&edge.label) },
-            );
+            graph.add_edge(drawn[&node], to, way(rules, edge));
         }
     }
     Drawing { title: rules.name.clone(), graph }
+}
+
+fn way(rules: &Graph, id: EdgeId) -> Way {
+    let edge = &rules.control[id];
+    let text = match &rules.control[rules.source(id)].kind {
+        // A chance step has one way out, and its words are in the node.
+        NodeKind::Chance(_) => String::new(),
+        _ if edge.choice.is_some() && edge.rank > 0 => format!("otherwise {}", edge.label),
+        _ => edge.label.clone(),
+    };
+    Way { is_move: edge.choice.is_some(), lines: wrap(&text) }
 }
 
 fn past_silent_steps(rules: &Graph, mut node: NodeId) -> NodeId {
@@ -44,10 +50,13 @@ fn past_silent_steps(rules: &Graph, mut node: NodeId) -> NodeId {
 }
 
 fn stop(rules: &Graph, node: NodeId) -> Stop {
+    let words = rules.edges_from(node).first().map(|&edge| &*rules.control[edge].label);
     let node = &rules.control[node];
     let (kind, text) = match &node.kind {
         NodeKind::Decide { .. } => (StopKind::Decision, &*node.phase),
-        NodeKind::Chance(chance) => (StopKind::Chance, &*chance.name),
+        NodeKind::Chance(chance) => {
+            (StopKind::Chance, words.filter(|words| !words.is_empty()).unwrap_or(&chance.name))
+        }
         NodeKind::Automatic => (StopKind::Automatic, ""),
         NodeKind::End => (StopKind::End, "end"),
     };

@@ -47,8 +47,8 @@ pub fn draw(
         let column = columns.entry(x).or_insert((letters, y));
         column.1 = column.1.max(y);
     }
-    let reach = pitch / 2 + 1;
-    let (west, east) = (centre(left, 0) - reach, centre(right, 0) + reach);
+    let (before, after) = ((room as i32 - 1) / 2 + 2, room as i32 / 2 + 2);
+    let (west, east) = (centre(left, 0) - before, centre(right, 0) + after);
     if !board.hexagonal {
         let rule = "─".repeat((east - west - 1) as usize);
         page.put(top - 1, west, styled(DIM, format!("╭{rule}╮")));
@@ -58,7 +58,7 @@ pub fn draw(
         }
     }
     for (y, (number, first)) in rows.into_iter().filter(|_| axes == Axes::Names) {
-        let edge = if board.hexagonal { centre(first, y) - reach + 1 } else { west };
+        let edge = if board.hexagonal { centre(first, y) - before + 1 } else { west };
         page.put(y, edge - 1 - number.len() as i32, styled(DIM, number));
     }
     for (x, (letters, last)) in columns.into_iter().filter(|_| axes != Axes::None) {

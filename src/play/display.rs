@@ -9,9 +9,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Viewer;
 use crate::game::Game;
 use crate::graph::{
-    Binary, Catalog, Evaluator, Expr, Fault, LocalId, Op, Role, Set, Show, Store, Text, Ty, Value,
-    VarId, Variable,
+    Binary, Catalog, Evaluator, Expr, Fault, Op, Role, Set, Show, Store, Text, Ty, Value, VarId,
+    Variable,
 };
+use crate::limits;
 use crate::style::harmless;
 
 pub struct Display<'a> {
@@ -27,7 +28,8 @@ pub struct Display<'a> {
 #[derive(Default)]
 pub struct Shown {
     pub cells: BTreeMap<usize, String>,
-    pub lines: Vec<String>,
+    /// Each with the first member that it is for.
+    pub lines: Vec<(Option<usize>, String)>,
 }
 
 impl<'a> Display<'a> {
@@ -58,17 +60,22 @@ impl<'a> Display<'a> {
     pub fn shown(&self, viewer: Viewer, state: &[u64]) -> Shown {
         let store = Sight { display: self, viewer, state, missed: Cell::new(false) };
         let (mut evaluator, mut shown) = (Evaluator::new(&self.catalog, store), Shown::default());
-        for show in &self.shows {
-            let mut budget = crate::limits::MOVES;
-            if let Err(fault) = run(&mut evaluator, show, &show.binders, &mut shown, &mut budget) {
-                let sources = &self.game.graph().sources;
-                let place = fault.labels.first().map(|(span, _)| sources.place(*span));
-                shown.lines.push(harmless(&format!(
-                    "({}: {})",
-                    place.unwrap_or_default(),
-                    fault.message
-                )));
+        // Neighbouring lines over one type are merged in its order, so that each member keeps its row.
+        let domain = |show: &Show| show.binders.first().and_then(|(_, among)| among.ty.domain());
+        for shows in self.shows.chunk_by(|a, b| domain(a).is_some() && domain(a) == domain(b)) {
+            let first = shown.lines.len();
+            for show in shows {
+                let mut budget = limits::MOVES;
+                if let Err(fault) =
+                    run(&mut evaluator, show, &mut Vec::new(), &mut shown, &mut budget)
+                {
+                    let sources = &self.game.graph().sources;
+                    let place = fault.labels.first().map(|(span, _)| sources.place(*span));
+                    let text = format!("({}: {})", place.unwrap_or_default(), fault.message);
+                    shown.lines.push((None, harmless(&text)));
+                }
             }
+            shown.lines[first..].sort_by_key(|(member, _)| *member);
         }
         shown
     }
@@ -104,30 +111,32 @@ impl<'a> Display<'a> {
 fn run(
     evaluator: &mut Evaluator<Sight>,
     show: &Show,
-    binders: &[(LocalId, Expr)],
+    bound: &mut Vec<usize>,
     shown: &mut Shown,
     budget: &mut usize,
 ) -> Result<(), Fault> {
-    if let [(local, among), rest @ ..] = binders {
+    if let Some((local, among)) = show.binders.get(bound.len()) {
         let among = evaluator.value(among)?;
         for member in among.set().iter() {
             let Some(left) = budget.checked_sub(1) else { break };
             *budget = left;
             evaluator.bind(*local, member.into());
-            run(evaluator, show, rest, shown, budget)?;
+            bound.push(member);
+            run(evaluator, show, bound, shown, budget)?;
+            bound.pop();
         }
         return Ok(());
     }
     evaluator.store.missed.set(false);
     let text = evaluator
         .holds(&show.condition)
-        .and_then(|holds| holds.then(|| evaluator.text(&show.text)).transpose());
+        .and_then(|holds| holds.then(|| text(evaluator, &show.text)).transpose());
     if evaluator.store.missed.get() {
         return Ok(());
     }
     match (text?.map(|text| harmless(&text)), &show.cells) {
         (None, _) => {}
-        (Some(text), None) => shown.lines.push(text),
+        (Some(text), None) => shown.lines.push((bound.first().copied(), text)),
         (Some(text), Some(cells)) => {
             for cell in evaluator.value(cells)?.set().iter() {
                 shown.cells.entry(cell).or_insert_with(|| text.clone());
@@ -135,6 +144,19 @@ fn run(
         }
     }
     Ok(())
+}
+
+/// Sets go without their braces, which are for authors rather than players.
+fn text(evaluator: &mut Evaluator<Sight>, parts: &[Text]) -> Result<String, Fault> {
+    let part = |part: &Text| {
+        let text = evaluator.text(std::slice::from_ref(part))?;
+        Ok(match part {
+            Text::Value(Expr { ty: Ty::Set(_), .. }) if text == "{}" => "none".to_owned(),
+            Text::Value(Expr { ty: Ty::Set(_), .. }) => text[1..text.len() - 1].to_owned(),
+            _ => text,
+        })
+    };
+    parts.iter().map(part).collect()
 }
 
 struct Sight<'a> {

@@ -56,8 +56,8 @@ impl<'a> Menu<'a> {
         self.moves.iter().position(|(_, text)| split_call(text) == call)
     }
 
-    /// Tries the plainest readings first. A loose one is never tried for something that reads as a
-    /// whole move, so a slip is explained rather than taken for another move.
+    /// Tries the plainest readings first. What spells out one kind of move is never read as part of
+    /// a longer move of that kind, so a slip is explained rather than taken for something else.
     pub fn read(&self, typed: &str) -> Reading {
         if let Some(place) = self.exactly(typed) {
             return Reading::Legal(place);
@@ -71,21 +71,23 @@ impl<'a> Menu<'a> {
         if words.is_empty() {
             return Reading::Unknown;
         }
-        let fitting = |fits: fn(&[String], &[String]) -> bool| {
-            let places = (0..self.moves.len())
-                .filter(|&place| fits(&words, &words_of(&self.moves[place].1)));
+        let fitting = |fits: &dyn Fn(&[String]) -> bool| {
+            let places =
+                (0..self.moves.len()).filter(|&place| fits(&words_of(&self.moves[place].1)));
             match places.collect::<Vec<_>>() {
                 places if places.len() > 1 => Some(Reading::Unclear(places)),
                 places => places.first().map(|&only| Reading::Legal(only)),
             }
         };
-        let begun = || fitting(|typed, words| typed.len() > 1 && words[1..].starts_with(typed));
-        fitting(is_whole)
-            .or_else(begun)
-            .or_else(|| self.spelt_out(&words).map(Reading::Illegal))
-            .or_else(|| typed.ends_with(')').then(|| Reading::Illegal(typed.to_owned())))
-            .or_else(|| fitting(is_part))
-            .or_else(|| fitting(is_start))
+        let spelt =
+            self.spelt_out(&words).or_else(|| typed.ends_with(')').then(|| typed.to_owned()));
+        let meant = spelt.as_ref().and_then(|text| words_of(text).into_iter().next());
+        let is_other = |legal: &[String]| meant.as_ref() != legal.first();
+        fitting(&|legal| is_whole(&words, legal))
+            .or_else(|| fitting(&|legal| words.len() > 1 && legal[1..].starts_with(&words)))
+            .or_else(|| fitting(&|legal| is_other(legal) && is_part(&words, legal)))
+            .or_else(|| spelt.clone().map(Reading::Illegal))
+            .or_else(|| fitting(&|legal| is_start(&words, legal)))
             .unwrap_or(Reading::Unknown)
     }
 
@@ -101,6 +103,11 @@ impl<'a> Menu<'a> {
     fn spelt_out(&self, words: &[String]) -> Option<String> {
         self.offered.iter().find_map(|choice| {
             let named = words[0] == choice.name.to_lowercase();
+            let is_playable = self.moves.iter().any(|(_, text)| split_call(text).0 == choice.name);
+            // One word is too little to show that a move was meant which is out of the question.
+            if !named && !is_playable && choice.arguments.len() < 2 {
+                return None;
+            }
             let mut rest = words[usize::from(named)..].join(" ");
             let mut arguments = Vec::new();
             for index in 0..choice.arguments.len() {

@@ -8,11 +8,12 @@ mod input;
 mod record;
 mod scene;
 mod session;
+mod values;
 
 use anstyle::{AnsiColor, Style};
 pub use input::{Menu, Reading};
 pub use record::Record;
-pub use scene::Scene;
+
 pub use session::{Occupant, Session};
 
 use crate::game::Game;

@@ -6,10 +6,11 @@ use anstyle::Style;
 
 use super::board::{self, Axes};
 use super::display::Display;
+use super::values::{Values, is_blank, words};
 use super::{Viewer, player_style};
 use crate::game::{Game, History};
-use crate::graph::{Board, Catalog, Role, Ty, Value, VarId};
-use crate::style::{DIM, flow, styled, width};
+use crate::graph::{Board, Catalog, Role, Ty, VarId};
+use crate::style::{DIM, styled, width};
 
 /// For the sets of cells in a game that has no display lines for its board.
 const GLYPHS: [&str; 8] = ["●", "○", "■", "□", "▲", "△", "◆", "◇"];
@@ -43,41 +44,20 @@ impl<'a> Scene<'a> {
                 self.catalog[id].seen_by.iter().all(|seen| seen.len() == self.game.players());
             cells.drawn.contains(&id) || self.display.covered.contains(&id) && is_open
         };
-        let lines =
-            self.display.shown(viewer, state).lines.into_iter().chain(cells.legend.iter().cloned());
+        let is_listed = |id: VarId| !is_drawn(id) && !self.catalog[id].private;
+        let lines = self
+            .display
+            .shown(viewer, state)
+            .lines
+            .into_iter()
+            .map(|(_, line)| line)
+            .chain(cells.legend.iter().cloned());
         let blocks = [
             self.board(history, viewer, before, &cells).join("\n"),
             lines.map(|line| format!("  {line}")).collect::<Vec<_>>().join("\n"),
-            self.variables(
-                viewer,
-                state,
-                room,
-                |id| !is_drawn(id) && !self.catalog[id].private,
-                false,
-            ),
+            Values { game: self.game, viewer, state }.table(room, is_listed, false),
         ];
         blocks.into_iter().filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n\n")
-    }
-
-    /// Every variable and zone that the viewer sees, the empty ones too.
-    pub fn everything(&self, viewer: Viewer, state: &[u64], room: usize) -> String {
-        self.variables(viewer, state, room, |_| true, true)
-    }
-
-    /// What `reveal` showed the viewer in one step.
-    pub fn revealed(&self, viewer: Viewer, before: &[u64], after: &[u64]) -> Vec<String> {
-        let read = |state, id, slot| self.game.layout().read(state, id, slot);
-        let is_news = |&(id, slot): &(VarId, usize)| {
-            let value = read(after, id, slot);
-            self.catalog[id].role == Role::Revealed
-                && value != read(before, id, slot)
-                && value != self.catalog[id].initial[slot]
-        };
-        let told = |(id, slot)| {
-            let value = self.words(id, &read(after, id, slot)).join(" ");
-            format!("{}: {value}", self.catalog.slot_name(id, slot))
-        };
-        self.seen_slots(viewer).filter(is_news).map(told).collect()
     }
 
     fn board(
@@ -132,8 +112,9 @@ impl<'a> Scene<'a> {
         {
             let (variable, value) = (&self.catalog[id], self.game.layout().read(state, id, slot));
             let (members, text) = if variable.keys == [board.cells] {
-                let members = Vec::from_iter((!self.is_blank(variable.ty, &value)).then_some(slot));
-                let text = self.words(id, &value).join(" ");
+                let members =
+                    Vec::from_iter((!is_blank(self.catalog, variable.ty, &value)).then_some(slot));
+                let text = words(self.catalog, variable.ty, &value).join(" ");
                 (members, if variable.ty == Ty::Bool { variable.name.clone() } else { text })
             } else if variable.ty == Ty::Set(board.cells)
                 && variable.initial.len() <= GLYPHS.len()
@@ -155,9 +136,7 @@ impl<'a> Scene<'a> {
         let players = self.game.graph().players;
         let owner = |id: VarId| {
             let variable = &self.catalog[id];
-            let seen = |slot| {
-                viewer.sees(variable, slot).then(|| self.game.layout().read(state, id, slot))
-            };
+            let seen = |slot| Values { game: self.game, viewer, state }.seen(id, slot);
             if variable.keys == [players] && variable.ty == Ty::Set(board.cells) {
                 (0..self.game.players())
                     .find(|&seat| seen(seat).is_some_and(|value| value.set().contains(cell)))
@@ -172,82 +151,6 @@ impl<'a> Scene<'a> {
         declared.filter_map(owner).next().map_or(Style::new(), |seat| player_style(self.game, seat))
     }
 
-    fn variables(
-        &self,
-        viewer: Viewer,
-        state: &[u64],
-        room: usize,
-        wanted: impl Fn(VarId) -> bool,
-        blanks: bool,
-    ) -> String {
-        let is_listed = |&id: &VarId| {
-            matches!(self.catalog[id].role, Role::Declared | Role::Zone | Role::List) && wanted(id)
-        };
-        let listed = self.catalog.variable_ids().filter(is_listed);
-        let mut rows: Vec<_> = listed.flat_map(|id| self.rows(viewer, state, id, blanks)).collect();
-        // What only the viewer sees matters most, so it goes nearest the prompt.
-        rows.sort_by_key(|row| row.is_own);
-        let indent = rows.iter().map(|row| width(&row.name)).max().unwrap_or(0) + 4;
-        let line = |row: Row| {
-            let gap = " ".repeat(indent - 2 - width(&row.name));
-            format!("  {}{gap}{}", styled(DIM, row.name), flow(row.items, " ", indent, room))
-        };
-        rows.into_iter().map(line).collect::<Vec<_>>().join("\n")
-    }
-
-    /// A row for each set or list of a variable, and one for all of its single values together.
-    fn rows(&self, viewer: Viewer, state: &[u64], id: VarId, blanks: bool) -> Vec<Row> {
-        let variable = &self.catalog[id];
-        let listed = usize::from(variable.role == Role::List);
-        let (keys, places) = variable.keys.split_at(variable.keys.len() - listed);
-        let length = places.first().map_or(1, |&places| self.catalog.size(places)).max(1);
-        let (mut rows, mut together) = (Vec::new(), Vec::new());
-        for slot in (0..variable.initial.len()).step_by(length) {
-            let members = self.catalog.keys_of_slot(keys, slot / length);
-            let labels =
-                keys.iter().zip(members).map(|(&key, member)| &*self.catalog[key].labels[member]);
-            let key = labels.collect::<Vec<_>>().join(", ");
-            let name = if keys.is_empty() {
-                variable.name.clone()
-            } else {
-                format!("{}[{key}]", variable.name)
-            };
-            let entry = |text: &str| {
-                if keys.is_empty() {
-                    text.to_owned()
-                } else {
-                    format!("{}{text} ", styled(DIM, format!("{key}: ")))
-                }
-            };
-            let values = (slot..slot + length).map(|slot| self.game.layout().read(state, id, slot));
-            let mut values: Vec<Value> = values.collect();
-            if !viewer.sees(variable, slot) {
-                let size = values[0].set().len();
-                if variable.role == Role::Zone && (size > 0 || blanks) {
-                    together.push(entry(&format!("{size} unseen")));
-                }
-                continue;
-            }
-            values.retain(|value| !self.is_blank(variable.ty, value) || blanks && listed == 0);
-            let items: Vec<String> =
-                values.iter().flat_map(|value| self.words(id, value)).collect();
-            if values.is_empty() && !blanks {
-                continue;
-            } else if listed == 1 || matches!(variable.ty, Ty::Set(_)) {
-                rows.push(Row {
-                    name,
-                    items,
-                    is_own: variable.seen_by[slot].len() < self.game.players(),
-                });
-            } else {
-                together.push(entry(&items.join(" ")));
-            }
-        }
-        let name = variable.name.clone();
-        rows.extend((!together.is_empty()).then_some(Row { name, items: together, is_own: false }));
-        rows
-    }
-
     fn seen_slots(&self, viewer: Viewer) -> impl Iterator<Item = (VarId, usize)> {
         let slots = |id: VarId| (0..self.catalog[id].initial.len()).map(move |slot| (id, slot));
         self.catalog
@@ -255,31 +158,4 @@ impl<'a> Scene<'a> {
             .flat_map(slots)
             .filter(move |&(id, slot)| viewer.sees(&self.catalog[id], slot))
     }
-
-    fn words(&self, id: VarId, value: &Value) -> Vec<String> {
-        match self.catalog[id].ty {
-            Ty::Set(domain) if !value.set().is_empty() => value
-                .set()
-                .iter()
-                .map(|member| self.catalog[domain].labels[member].clone())
-                .collect(),
-            ty => vec![self.catalog.describe(ty, value)],
-        }
-    }
-
-    fn is_blank(&self, ty: Ty, value: &Value) -> bool {
-        match ty {
-            Ty::Bool => !value.is_true(),
-            Ty::Maybe(domain) => value.member() == self.catalog.size(domain),
-            Ty::Set(_) => value.set().is_empty(),
-            Ty::Int(..) | Ty::Real | Ty::One(_) => false,
-        }
-    }
-}
-
-struct Row {
-    name: String,
-    items: Vec<String>,
-    /// Whether some player does not see it.
-    is_own: bool,
 }

@@ -3,9 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Scene, Viewer, player_name};
+use super::scene::Scene;
+use super::values::Values;
+use super::{Viewer, player_name};
 use crate::diagnostic::{Error, Result};
 use crate::game::{Action, Game, History, Move, Rng, Turn};
+use crate::graph::Draw;
 use crate::simulate::{Seat, Sitter};
 use crate::style::{DIM, flow, styled, width};
 
@@ -113,34 +116,34 @@ impl<'a> Session<'a> {
     /// The steps from this one on, as the viewer saw them.
     pub fn story(&self, viewer: Viewer, from: usize, room: usize) -> Vec<String> {
         let mut lines = Vec::new();
+        let mut tell = |actor: &str, text: &str| {
+            let words = text.split(' ').map(str::to_owned);
+            lines.push(format!("{actor}: {}", flow(words, " ", width(actor) + 2, room)));
+        };
         for (before, action, after) in self.history.steps().skip(from) {
+            let values = Values { game: self.game, viewer, state: after };
             let text = match viewer {
                 Viewer::Seat(seat) => self.game.seen_text(seat, before, action, after),
                 Viewer::Onlooker => self.game.action_text(before, action),
             };
-            let actor = match self.game.turn(before) {
-                Turn::Player(seat) => player_name(self.game, seat),
-                Turn::Chance | Turn::Over => styled(DIM, "chance"),
-            };
-            let mut tell = |actor: &str, text: &str| {
-                let words = text.split(' ').map(str::to_owned);
-                lines.push(format!("{actor}: {}", flow(words, " ", width(actor) + 2, room)));
-            };
-            match text.matches('?').count() {
+            match self.game.turn(before) {
+                Turn::Player(seat) => tell(&player_name(self.game, seat), &text),
                 // Nothing was drawn, as from an empty pile.
-                0 if text.ends_with("()") => {}
-                unseen @ 2.. if matches!(action, Action::Chance(_)) => {
-                    tell(
-                        &actor,
-                        &text.replace(&vec!["?"; unseen].join(", "), &format!("{unseen} unseen")),
-                    );
+                _ if text.ends_with("()") => {}
+                _ => {
+                    let unseen = text.matches('?').count();
+                    let marks = vec!["?"; unseen.max(2)].join(", ");
+                    let text = text.replace(&marks, &format!("{unseen} unseen"));
+                    let is_deal = self
+                        .game
+                        .chance(before)
+                        .is_some_and(|chance| matches!(chance.draw, Draw::Several { .. }));
+                    let zone = values.filled_zone(before).filter(|_| is_deal);
+                    let to = zone.map(|zone| format!(" to {zone}")).unwrap_or_default();
+                    tell(&styled(DIM, "chance"), &(text + &to));
                 }
-                _ => tell(&actor, &text),
             }
-            self.scene
-                .revealed(viewer, before, after)
-                .iter()
-                .for_each(|text| tell(&styled(DIM, "shown"), text));
+            values.revealed(before).iter().for_each(|text| tell(&styled(DIM, "revealed"), text));
         }
         lines
     }
@@ -154,6 +157,6 @@ impl<'a> Session<'a> {
     }
 
     pub fn variables(&self, viewer: Viewer, room: usize) -> String {
-        self.scene.everything(viewer, self.history.state(), room)
+        Values { game: self.game, viewer, state: self.history.state() }.table(room, |_| true, true)
     }
 }

@@ -7,13 +7,12 @@ use hashbrown::HashTable;
 use super::estimate::Sums;
 use super::{Tally, Worker};
 use crate::diagnostic::{Error, Result};
-use crate::game::{Action, Game, History, Playouts, Rng, Turn};
+use crate::game::{History, Playouts, Rng};
 use crate::graph::Fault;
+use crate::limits;
 
 /// Exact sums are slow, so games that end alike are counted together, up to this many endings.
 const MOST_ENDINGS: usize = 1 << 14;
-/// Steps to spend on finding the moves that lead to a fault.
-const SEARCH_STEPS: usize = 5_000_000;
 
 pub(super) struct Bulk<'a> {
     start: &'a History<'a>,
@@ -51,22 +50,16 @@ impl<'a> Bulk<'a> {
         self.payoffs.clear();
     }
 
-    /// A playout keeps no moves, so the game is played again one step at a time. A back end may
-    /// spend its random numbers otherwise there; then any game with the same fault will do.
+    /// A plain playout keeps no moves, so the game is played again to name those before the fault.
     #[cold]
-    fn explain(&self, fault: Fault, number: u64) -> Error {
-        let (mut steps, mut stream) = (0, number);
-        while steps < SEARCH_STEPS {
-            let (mut history, mut rng) = (self.start.clone(), Rng::new(self.seed, stream));
-            if let Err(error) = play_out(&mut history, &mut rng)
-                && error.diagnostics().iter().any(|met| met.labels == fault.labels)
-            {
-                return error;
-            }
-            steps += history.steps().len() + 1 - self.start.steps().len();
-            stream = stream.wrapping_add(1);
+    fn explain(&mut self, fault: Fault, round: u64) -> Error {
+        let (mut history, mut rng) = (self.start.clone(), Rng::new(self.seed, round));
+        if self.playouts.run_logged(history.state(), &mut rng, limits::GAME_LENGTH).is_ok() {
+            // The game was too long, and so would the list of its moves be.
+            return history.game.error(fault);
         }
-        self.start.game.error(fault).note(format!("this happens in game {}", number + 1))
+        let replayed = self.playouts.actions().into_iter().try_for_each(|step| history.push(step));
+        replayed.err().unwrap_or_else(|| history.error(fault))
     }
 }
 
@@ -105,25 +98,4 @@ fn hash(payoffs: &[f64]) -> u64 {
         (hash ^ payoff.to_bits()).rotate_left(23).wrapping_mul(0x9e37_79b9_7f4a_7c15)
     };
     foldhash::fast::FixedState::default().hash_one(payoffs.iter().fold(0, fold))
-}
-
-fn play_out(history: &mut History, rng: &mut Rng) -> Result<()> {
-    while let Some(action) =
-        random_step(history.game, history.state(), rng).map_err(|fault| history.error(fault))?
-    {
-        history.push(action)?;
-    }
-    Ok(())
-}
-
-fn random_step(game: &Game, state: &[u64], rng: &mut Rng) -> Result<Option<Action>, Fault> {
-    Ok(match game.turn(state) {
-        Turn::Over => game.payoffs(state, &mut vec![0.0; game.players()]).map(|()| None)?,
-        Turn::Chance => Some(Action::Chance(game.urn(state)?.sample(rng))),
-        Turn::Player(_) => {
-            let mut legal = Vec::new();
-            game.legal_moves(state, &mut legal)?;
-            Some(Action::Move(legal[rng.below(legal.len())]))
-        }
-    })
 }

@@ -96,6 +96,7 @@ impl Run {
             ("rules", json!(format!("{} {rules:016x}", graph.name))),
             ("parameters", parameters.collect()),
             ("seed", json!(plan.seed)),
+            ("back end", json!(format!("{:?}", start.game.backend()).to_lowercase())),
             ("start", json!(start.texts())),
             ("games", json!(plan.games)),
             ("seats", plan.seats.iter().map(ToString::to_string).collect()),

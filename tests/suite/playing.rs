@@ -95,7 +95,7 @@ fn nothing_on_the_screen_depends_on_another_players_hand() {
         output.stdout + &output.stderr
     };
     assert_eq!(facing("king"), facing("jack"));
-    assert_contains(&facing("king"), "first holds {queen}\n  1 left");
+    assert_contains(&facing("king"), "first holds queen\n  1 left");
 }
 
 #[test]

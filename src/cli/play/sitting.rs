@@ -1,20 +1,21 @@
 //! The conversation of one game: show the position, hear a move, and let the bots answer.
 
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::commands::COMMANDS;
 use super::console::{Console, Typed, Words};
 use crate::cli::illegal::illegal_move;
 use crate::cli::progress::interrupt_flag;
 use crate::cli::{Status, output};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, nearest};
 use crate::game::Turn;
 use crate::play::{Menu, Occupant, Reading, Record, Session, Viewer, player_name};
+use crate::simulate::Seat;
 use crate::style::{BOLD, DIM, flow, harmless, rounded, styled};
 
 /// A longer list of moves would push the board off the screen.
-const MOST_LISTED_LINES: usize = 9;
+const MOST_LISTED_LINES: usize = 8;
 
 pub struct Sitting<'a> {
     pub(super) session: Session<'a>,
@@ -44,32 +45,31 @@ impl<'a> Sitting<'a> {
         file: Option<PathBuf>,
         threads: usize,
     ) -> Self {
-        // Until someone takes the keyboard, nobody's secrets may show.
         let viewer = session.humans().next().map_or(Viewer::Onlooker, Viewer::Seat);
         Self { saved: session.history.texts(), session, console, record, file, viewer, threads }
     }
 
     pub fn run(mut self) -> Result<Status> {
         self.welcome();
-        let mut at_keyboard = (!self.session.keeps_secrets()).then_some(self.viewer);
+        let mut at_keyboard = None;
         loop {
-            if let Some(viewer) = at_keyboard {
-                self.tell_news(viewer);
-            }
+            let is_shared = self.session.keeps_secrets();
             if let Turn::Player(seat) = self.session.history.turn() {
                 if let Occupant::Program(program) = self.session.occupants[seat].clone() {
+                    // News on a screen that is about to be wiped would be lost.
+                    if !is_shared {
+                        self.tell_news();
+                    }
                     self.let_program_move(seat, program)?;
                     continue;
                 }
                 self.viewer = Viewer::Seat(seat);
-                if self.session.keeps_secrets() && at_keyboard != Some(self.viewer) {
-                    if !self.hand_over(seat, at_keyboard.is_some())? {
-                        return Ok(Status::Done);
-                    }
-                    self.tell_news(self.viewer);
+                let last = at_keyboard.replace(seat);
+                if is_shared && last != Some(seat) && !self.hand_over(seat, last.is_some())? {
+                    return Ok(Status::Done);
                 }
-                at_keyboard = Some(self.viewer);
             }
+            self.tell_news();
             let menu = Menu::new(&self.session.history)?;
             self.show_position(&menu)?;
             if self.viewer == Viewer::Onlooker || self.converse(&menu)? == Next::Quit {
@@ -82,38 +82,35 @@ impl<'a> Sitting<'a> {
         let (game, room) = (self.session.game, self.console.room());
         let graph = game.graph();
         let summary = harmless(graph.description.split("\n\n").next().unwrap_or_default());
-        let words = [styled(BOLD, format!("{}.", graph.name))]
-            .into_iter()
-            .chain(summary.split_whitespace().map(str::to_owned));
-        say!("{}", flow(words, " ", 0, room));
-        let who = |(seat, occupant): (usize, &Occupant)| {
-            let who = match occupant {
-                Occupant::Human if self.session.humans().count() == 1 => "you",
-                Occupant::Human => "a person",
-                Occupant::Program(program) if program.is_random() => "random",
-                Occupant::Program(_) => "the bot",
-            };
-            format!("{} is {who}.", player_name(game, seat))
+        let words = summary.split_whitespace().map(str::to_owned);
+        say!("{}\n{}", styled(BOLD, &graph.name), flow(words, " ", 0, room));
+        let who = |occupant: &Occupant| match occupant {
+            Occupant::Human if self.session.humans().count() == 1 => "You play",
+            Occupant::Human => "People play",
+            Occupant::Program(program) if program.is_random() => "Random moves are made for",
+            Occupant::Program(_) => "The bot plays",
         };
-        say!("{}", flow(self.session.occupants.iter().enumerate().map(who), "  ", 0, room));
-        if self.viewer != Viewer::Onlooker {
-            say!(
-                "{}",
-                styled(
-                    DIM,
-                    "Type a move or its number. Tab completes, and `help` lists the commands."
-                )
-            );
+        let mut sides: Vec<(&str, Vec<String>)> = Vec::new();
+        for (seat, occupant) in self.session.occupants.iter().enumerate() {
+            match sides.iter_mut().find(|(known, _)| *known == who(occupant)) {
+                Some((_, names)) => names.push(player_name(game, seat)),
+                None => sides.push((who(occupant), vec![player_name(game, seat)])),
+            }
         }
-        say!();
+        let sentences = sides.iter().map(|(who, names)| format!("{who} {}.", names.join(", ")));
+        say!("{}", flow(sentences, " ", 0, room));
+        if self.viewer != Viewer::Onlooker {
+            let advice = "Type a move or its number. Tab completes, and `help` lists the commands.";
+            say!("{}", styled(DIM, advice));
+        }
     }
 
-    fn tell_news(&mut self, viewer: Viewer) {
+    fn tell_news(&mut self) {
         let room = self.console.room();
-        self.session.news(viewer, room).iter().for_each(|line| say!("{line}"));
+        self.session.news(self.viewer, room).iter().for_each(|line| say!("{line}"));
     }
 
-    fn let_program_move(&mut self, seat: usize, mut program: crate::simulate::Seat) -> Result<()> {
+    fn let_program_move(&mut self, seat: usize, mut program: Seat) -> Result<()> {
         if self.viewer == Viewer::Onlooker {
             say!("\n{}\n", self.session.picture(self.viewer, self.console.room()));
         }
@@ -129,7 +126,7 @@ impl<'a> Sitting<'a> {
     }
 
     /// A flag for Ctrl-C, lowered, if there is a person who could lose something by it.
-    pub(super) fn stop_flag(&self) -> Option<&'static std::sync::atomic::AtomicBool> {
+    pub(super) fn stop_flag(&self) -> Option<&'static AtomicBool> {
         let is_wanted = self.console.is_terminal() && self.viewer != Viewer::Onlooker;
         is_wanted.then(interrupt_flag).inspect(|flag| flag.store(false, Ordering::Relaxed))
     }
@@ -249,8 +246,7 @@ impl<'a> Sitting<'a> {
                 return Err(illegal_move(&self.session.history, &text, Some(seat)));
             }
             Reading::Unknown => {
-                let near =
-                    crate::diagnostic::nearest(typed, COMMANDS.iter().map(|command| command.name));
+                let near = nearest(typed, COMMANDS.iter().map(|command| command.name));
                 let advice = near
                     .map_or("`moves` lists them, and `help` the commands.".to_owned(), |near| {
                         format!("Did you mean `{near}`?")
