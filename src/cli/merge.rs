@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::options::JsonOption;
+use super::report::{self, Format};
 use super::{Status, output, simulate};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
@@ -23,6 +24,9 @@ pub struct Args {
     output: Option<PathBuf>,
     #[command(flatten)]
     json: JsonOption,
+    /// Print a report's figures as CSV
+    #[arg(long, conflicts_with = "json", display_order = 105)]
+    csv: bool,
 }
 
 pub fn run(args: Args) -> Result<Status> {
@@ -32,12 +36,18 @@ pub fn run(args: Args) -> Result<Status> {
         Ok((name, shard))
     };
     let whole = ShardFile::merge(&args.shards.iter().map(read).collect::<Result<Vec<_>, _>>()?)?;
+    let file = args.output.as_deref();
     let text = match &*whole.command {
+        "report" => report::present(&whole, Format::choose(args.json.json, args.csv, file)?)?,
+        "simulate" if args.csv => {
+            let error = Diagnostic::error("only the shards of a report can be merged into CSV");
+            return Err(error.help("use `--json`").into());
+        }
         "simulate" => simulate::present_merged(&whole, args.json.json)?,
         other => {
             return Err(Diagnostic::error(format!("shards of `{other}` cannot be merged")).into());
         }
     };
-    output::deliver(&text, args.output.as_deref())?;
+    output::deliver(&text, file)?;
     Ok(Status::Done)
 }

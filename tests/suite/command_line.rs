@@ -4,6 +4,7 @@ use std::io::Read;
 use std::process::Stdio;
 
 use crate::support::{assert_contains, command, finish, root, run};
+use crate::transcript::follow;
 
 fn commands() -> Vec<String> {
     let help = run("--help").ok();
@@ -118,4 +119,10 @@ fn completions_know_the_commands_and_the_games() {
         assert_contains(&run(&format!("completions {shell}")).ok(), "simulate");
     }
     assert_contains(&run("completions bash").ok(), "connect-four");
+}
+
+#[test]
+fn the_examples_in_the_manual_work() {
+    assert_eq!(follow("docs/commands.md"), 6);
+    assert_eq!(follow("docs/simulation.md"), 6);
 }

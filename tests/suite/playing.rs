@@ -37,7 +37,7 @@ fn short_forms_lead_to_the_move_that_was_meant() {
         ("skittles", "TAKE 6", "first: take(6)"),
         ("tic-tac-toe", "2", "cross: mark(b1)"),
         ("pig", "th", "first: throw"),
-        ("chess", "e2e4 / g8-f6 / b1 c3 / d5", "black: go(d7, d5)"),
+        ("chess", "e2e4 / g8-f6 / b1 c3 / d6", "black: go(d7, d6)"),
     ] {
         assert_contains(&play(&format!("{options} --seat human"), typed), played);
     }
@@ -141,7 +141,7 @@ fn a_bad_record_is_refused_with_its_line() {
     for (record, cause) in [
         ("take(1)", "is not a game record"),
         ("houserules record 2\n", "has format 2"),
-        ("houserules record 1\ngame skittles\nsead 4\nmoves\n", "did you mean `seed`?"),
+        ("houserules record 1\ngame skittles\nsede 4\nmoves\n", "did you mean `seed`?"),
         ("houserules record 1\ngame skittles\n", "no `moves` line"),
         ("houserules record 1\ngame skittles\nmoves\ntake(1)\ntake(3)\n", "a.game:5:1"),
     ] {

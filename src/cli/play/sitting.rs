@@ -86,7 +86,7 @@ impl<'a> Sitting<'a> {
         say!("{}\n{}", styled(BOLD, &graph.name), flow(words, " ", 0, room));
         let who = |occupant: &Occupant| match occupant {
             Occupant::Human if self.session.humans().count() == 1 => "You play",
-            Occupant::Human => "People play",
+            Occupant::Human => "At the keyboard:",
             Occupant::Program(program) if program.is_random() => "Random moves are made for",
             Occupant::Program(_) => "The bot plays",
         };
