@@ -33,7 +33,7 @@ pub use best::{LineEnd, Solution, Solving, solve};
 pub use budget::{Budget, Work, size_text};
 pub use count::{By, Count, Counting, Total, count, count_each};
 pub use number::{Number, firsts};
-pub use odds::{Odds, odds};
+pub use odds::odds;
 pub use trail::Cycle;
 
 #[cfg(test)]

@@ -301,7 +301,11 @@ fn assign(game: &Game, root: &[u64], usage: Symmetry, groups: &Groups, contents:
         shared.retain(|_| fixes.next() == Some(true));
     }
     for content in contents {
-        content.symmetries =
-            if usage == Symmetry::AnyFound { groups.at(content.node) } else { shared.clone() };
+        content.symmetries = match game.graph().control[content.node].kind {
+            _ if usage != Symmetry::AnyFound => shared.clone(),
+            // Where no rules are left to run, any symmetry holds, and none saves anything.
+            NodeKind::End => Vec::new(),
+            _ => groups.at(content.node),
+        };
     }
 }

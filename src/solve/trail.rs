@@ -45,14 +45,19 @@ pub fn cycle(
     entry: usize,
     meter: &Meter,
 ) -> Result<Cycle> {
+    let key_of = |state: &[u64]| {
+        let mut key = space.keys.blank();
+        space.keys.pack(state, &mut key);
+        key
+    };
+    // A walk does not mark its root, so it may have gone one step too far.
+    let is_late = entry == 1
+        && key_of(start.state()) == key_of(follow(start, &path[..path.len() - 1])?.state());
+    let (path, entry) = if is_late { (&path[..path.len() - 1], 0) } else { (path, entry) };
     let mut history = follow(start, &path[..entry])?;
-    let (mut wanted, mut key) = (space.keys.blank(), space.keys.blank());
-    space.keys.pack(history.state(), &mut wanted);
-    let mut tidied = |from: &[u64], path: &[Action]| {
-        let mut is_entry = |state: &[u64]| {
-            space.keys.pack(state, &mut key);
-            key == wanted
-        };
+    let wanted = key_of(history.state());
+    let tidied = |from: &[u64], path: &[Action]| {
+        let mut is_entry = |state: &[u64]| key_of(state) == wanted;
         let found = shortest(space, from, TIDYING, meter, &mut is_entry).ok().flatten();
         found.filter(|found| found.len() < path.len()).unwrap_or_else(|| path.to_vec())
     };
