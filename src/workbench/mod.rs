@@ -8,6 +8,8 @@ mod names;
 mod onlooker;
 mod search;
 pub mod snapshot;
+#[cfg(test)]
+mod suite;
 mod trace;
 mod why;
 pub mod words;

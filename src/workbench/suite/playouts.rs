@@ -1,0 +1,129 @@
+//! Holds native code's bulk playouts, which choose moves in their own way, to the interpreter.
+
+use std::collections::BTreeMap;
+
+use super::{each_piece_is_in_one_zone, every_game, payoffs};
+use crate::game::{Action, Game, History, Playouts, Rng, Turn};
+use crate::graph::{NodeKind, Value};
+use crate::limits::GAME_LENGTH;
+
+/// Thousands of figures are compared, so only a gap of this many standard errors counts.
+const MOST_ERRORS: f64 = 5.5;
+
+/// The length, the payoffs, and a number for each slot of the last state.
+fn figures(game: &Game, playouts: &Playouts, moves: u64) -> Vec<f64> {
+    let catalog = &game.graph().catalog;
+    let slots = catalog
+        .variable_ids()
+        .flat_map(|id| (0..catalog[id].initial.len()).map(move |slot| (id, slot)));
+    let values =
+        slots.flat_map(|(id, slot)| match game.layout().read(playouts.state(), id, slot) {
+            Value::Set(set) => vec![set.len() as f64, set.iter().sum::<usize>() as f64],
+            other => vec![other.real()],
+        });
+    [moves as f64].into_iter().chain(playouts.payoffs().iter().copied()).chain(values).collect()
+}
+
+/// The figures of at least `fewest` games, and of as many more as `moves` moves allow.
+fn sample(game: &Game, stream: u64, fewest: usize, moves: u64) -> Vec<Vec<f64>> {
+    let (mut playouts, mut rng, start) =
+        (Playouts::new(game), Rng::new(1, stream), game.start().unwrap());
+    let (mut rows, mut played) = (Vec::new(), 0);
+    while rows.len() < fewest || played < moves {
+        let length = playouts.finish(&start, &mut rng).unwrap();
+        played += length + 1;
+        rows.push(figures(game, &playouts, length));
+    }
+    rows
+}
+
+fn ends_agree_in_distribution(fewest: usize, moves: u64) {
+    every_game(|name, native, plain| {
+        let theirs = sample(plain, 0, fewest, moves);
+        let ours = sample(native, 1, 20 * theirs.len(), 0);
+        for figure in 0..ours[0].len() {
+            let values = |rows: &[Vec<f64>]| rows.iter().map(|row| row[figure]).collect::<Vec<_>>();
+            let (ours, theirs) = (values(&ours), values(&theirs));
+            let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
+            let all = [&ours[..], &theirs].concat();
+            let centre = mean(&all);
+            let variance =
+                mean(&all.iter().map(|value| (value - centre).powi(2)).collect::<Vec<_>>());
+            let error = (variance * (1.0 / ours.len() as f64 + 1.0 / theirs.len() as f64)).sqrt();
+            // A rare value is far from normal: allow for the smaller sample's holding two by luck.
+            let rare = 2.0 * all.iter().map(|value| (value - centre).abs()).fold(0.0, f64::max)
+                / theirs.len() as f64;
+            let means = [mean(&ours), mean(&theirs)];
+            assert!(
+                (means[0] - means[1]).abs() <= MOST_ERRORS * error + rare + 1e-9,
+                "{name}, figure {figure}: {means:?}"
+            );
+        }
+    });
+}
+
+#[test]
+#[ignore = "slow"]
+fn bulk_playouts_end_as_the_interpreters_do_in_distribution() {
+    ends_agree_in_distribution(40, 30_000);
+}
+
+#[test]
+fn bulk_playouts_are_legal_games_with_the_interpreters_ends() {
+    every_game(|name, native, plain| {
+        let has_chance = plain
+            .graph()
+            .control
+            .node_weights()
+            .any(|node| matches!(node.kind, NodeKind::Chance(_)));
+        let (mut playouts, start) = (Playouts::new(native), plain.start().unwrap());
+        for (stream, is_logged) in [(0, false), (1, true), (2, true)] {
+            let run = if is_logged { Playouts::run_logged } else { Playouts::run };
+            let played = run(&mut playouts, &start, &mut Rng::new(2, stream), GAME_LENGTH).unwrap();
+            assert!(played.finished && plain.turn(playouts.state()) == Turn::Over, "{name}");
+            assert_eq!(playouts.payoffs(), payoffs(plain, playouts.state()), "{name}");
+            each_piece_is_in_one_zone(plain, playouts.state());
+            // The log leaves chance out, so only a game without any can be replayed.
+            if is_logged && !has_chance {
+                let mut history = History::from_state(plain, start.clone());
+                for (mover, chosen) in playouts.log() {
+                    assert_eq!(history.turn(), Turn::Player(mover), "{name}");
+                    assert!(
+                        plain.is_legal(history.state(), chosen).unwrap(),
+                        "{name}: {:?}",
+                        history.texts()
+                    );
+                    history.push(Action::Move(chosen)).unwrap();
+                }
+                assert_eq!(
+                    (history.state(), history.steps().len() as u64),
+                    (playouts.state(), played.moves),
+                    "{name}"
+                );
+            }
+        }
+    });
+}
+
+#[test]
+fn a_bulk_playout_picks_each_legal_move_equally_often() {
+    const EACH: usize = 60;
+    every_game(|name, native, plain| {
+        let (mut history, mut playouts, mut rng) =
+            (History::new(native).unwrap(), Playouts::new(native), Rng::new(3, 0));
+        for _ in 0..4 {
+            history.settle(3).unwrap();
+            let legal = plain.listed_moves(history.state()).unwrap();
+            let mut times: BTreeMap<_, usize> =
+                legal.iter().map(|(chosen, _)| (*chosen, 0)).collect();
+            for _ in 0..EACH * legal.len() {
+                playouts.run_logged(history.state(), &mut rng, 4).unwrap();
+                *times.get_mut(&playouts.log().next().unwrap().1).expect(name) += 1;
+            }
+            let is_fair =
+                |times: &usize| (times.abs_diff(EACH) as f64) < MOST_ERRORS * (EACH as f64).sqrt();
+            assert!(times.values().all(is_fair), "{name} after {:?}: {times:?}", history.texts());
+            (0..7).for_each(|_| history.push_seeded(3).unwrap());
+        }
+    });
+}
