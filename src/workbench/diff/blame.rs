@@ -1,88 +1,60 @@
-//! Finds the lines behind a difference: among the rules that were used last, the smallest parts
-//! that the other game does not have.
+//! Finds the lines behind a difference: of the rules that the two games write differently, those
+//! that were used last.
 
-use std::hash::BuildHasher;
-
-use foldhash::fast::FixedState;
-use foldhash::{HashMap, HashSet};
+use std::collections::BTreeSet;
 
 use super::{Aspect, Both};
 use crate::game::{Game, History};
-use crate::graph::{
-    Draw, EdgeId, Effect, Expr, Graph, NodeId, NodeKind, Op, Statement, TableId, VarId,
-};
+use crate::graph::{Edge, Graph, NodeKind};
 use crate::source::Span;
+use crate::syntax::ast::{Declaration, DeclarationKind, PhaseLineKind};
+use crate::syntax::parse;
 use crate::workbench::trace::trace;
 use crate::workbench::words::{heading, one_line};
 
-const MOST_PLACES: usize = 3;
+const MOST_PLACES: usize = 6;
 
-/// A piece of the rules.
-#[derive(Clone, Copy)]
-enum Part<'a> {
-    Expr(&'a Expr),
-    Statement(&'a Statement),
-    /// An edge as a whole.
-    Edge(EdgeId),
-    /// What decides whether an edge can be taken.
-    Condition(EdgeId),
-    Chance(NodeId),
-    Variable(VarId),
+/// A declaration or a line of a phase.
+struct Rule {
+    /// What it shares with its overrides: a name, or a few words if it has none to be used by.
+    key: String,
+    span: Span,
 }
 
-/// A part that the other game lacks, and the definition that it lies in.
-type Change<'a> = (Span, Option<&'a str>);
+/// One game's rules, from all of its files.
+struct Rulebook<'a> {
+    graph: &'a Graph,
+    rules: Vec<Rule>,
+}
 
 pub fn places(games: Both<&Game>, steps: &[String], aspect: &Aspect) -> Both<Vec<Span>> {
-    let mut sides = games.map(|game| Side {
-        graph: game.graph(),
-        texts: HashMap::default(),
-        tables: HashMap::default(),
-    });
-    let known = sides.each_mut().map(Side::all_keys);
+    let books = games.map(|game| Rulebook::new(game.graph()));
+    let keys = books.iter().flat_map(|book| &book.rules).map(|rule| &*rule.key);
+    let changed: BTreeSet<&str> = keys.filter(|key| books[0].wording(key) != books[1].wording(key)).collect();
     let suspects = [0, 1].map(|side| suspects(games[side], side, steps, aspect));
-    let parts =
-        |side: usize, level: usize| suspects[side].get(level).map_or(&[][..], |parts| parts);
-    let changed = (0..=steps.len() + 1).find_map(|level| {
-        let changes = [0, 1].map(|side| {
-            let mut changes = Vec::new();
-            for &part in parts(side, level) {
-                sides[side].changes(part, None, &known[1 - side], &mut changes);
-            }
-            changes
-        });
-        changes.iter().any(|changes| !changes.is_empty()).then_some((level, changes))
+    let blamed = (0..=steps.len() + 1).find_map(|level| {
+        let used = (0..2).flat_map(|side| books[side].behind(suspects[side].get(level).map_or(&[], Vec::as_slice)));
+        Some(&used.collect::<BTreeSet<_>>() & &changed).filter(|blamed| !blamed.is_empty())
     });
-    let (level, changes) = changed.unwrap_or_default();
+    let blamed = blamed.unwrap_or(changed);
     [0, 1].map(|side| {
-        let this = &sides[side];
-        let mut spans: Vec<Span> = changes[side].iter().map(|(span, _)| *span).collect();
-        if spans.is_empty() {
-            // Nothing here is new, so show what the other game's change stands in for.
-            let names = changes[1 - side].iter().filter_map(|(_, name)| *name);
-            spans.extend(names.filter_map(|name| this.definition(parts(side, level), name)));
-        }
-        if spans.is_empty() {
-            let used = suspects[side].iter().skip(level).flatten();
-            spans.extend(used.map(|&part| this.span(part)).find(|span| !span.is_nowhere()));
-        }
+        let mut spans: Vec<Span> = blamed.iter().flat_map(|key| books[side].own_lines(key, &books[1 - side])).collect();
         if let Aspect::Fault(faults) = aspect {
-            spans.extend(faults[side]);
+            spans.extend(faults[side].filter(|fault| !spans.contains(fault)));
         }
-        let mut seen = HashSet::default();
-        let headings = spans.into_iter().map(|span| heading(&this.graph.sources, span));
-        headings.filter(|span| seen.insert(*span)).take(MOST_PLACES).collect()
+        if spans.is_empty() {
+            // The other game has a rule that this one lacks: show where play went on without it.
+            let used = suspects[side].iter().flatten().find(|span| !span.is_nowhere());
+            spans.extend(used.map(|span| heading(&books[side].graph.sources, *span)));
+        }
+        spans.truncate(MOST_PLACES);
+        spans
     })
 }
 
-/// The rules that bear on the difference directly, then those of the last step, and so on back.
-fn suspects<'a>(
-    game: &'a Game,
-    side: usize,
-    steps: &[String],
-    aspect: &Aspect,
-) -> Vec<Vec<Part<'a>>> {
-    let graph = game.graph();
+/// The places that bear on the difference directly, then those of the last step, and so on back.
+fn suspects(game: &Game, side: usize, steps: &[String], aspect: &Aspect) -> Vec<Vec<Span>> {
+    let (graph, control) = (game.graph(), &game.graph().control);
     let Ok(mut history) = History::new(game) else { return Vec::new() };
     let mut traces = vec![trace(game, None)];
     for text in steps {
@@ -93,179 +65,138 @@ fn suspects<'a>(
         }
     }
     let node = game.node(history.state());
-    let conditions = |node| graph.edges_from(node).into_iter();
+    let condition = |edge: &Edge| {
+        let among = edge.arguments().iter().map(|argument| argument.among.span);
+        let trial = edge.trial().iter().map(|statement| statement.span);
+        let start = heading(&graph.sources, edge.span);
+        [start, edge.guard.span].into_iter().chain(among).chain(trial).collect::<Vec<_>>()
+    };
+    let edges_from = |node| graph.edges_from(node).into_iter().map(|edge| &control[edge]);
     let direct = match aspect {
-        Aspect::Moves { names, .. } => {
-            let is_named = |&edge: &EdgeId| {
-                graph.control[edge]
-                    .choice
-                    .as_ref()
-                    .is_some_and(|choice| names.contains(&choice.name))
-            };
-            conditions(node).filter(is_named).map(Part::Condition).collect()
-        }
-        Aspect::Chance => vec![Part::Chance(node)],
-        Aspect::Payoffs => vec![Part::Expr(&graph.payoff)],
-        Aspect::Variable(variables) => {
-            let mut parts = Vec::new();
-            let last = traces.last().into_iter().flatten();
-            let mut waiting: Vec<&Statement> =
-                last.flat_map(|&edge| &graph.control[edge].effect).collect();
-            while let Some(statement) = waiting.pop() {
-                match &statement.kind {
-                    Effect::Assign { variable, .. } if Some(*variable) == variables[side] => {
-                        parts.push(Part::Statement(statement))
-                    }
-                    _ => waiting.extend(inner_statements(statement)),
-                }
-            }
-            parts.extend(variables[side].map(Part::Variable));
-            parts
-        }
+        Aspect::Moves { names, .. } => edges_from(node)
+            .filter(|edge| edge.choice.as_ref().is_some_and(|choice| names.contains(&choice.name)))
+            .flat_map(condition)
+            .collect(),
+        Aspect::Chance => vec![control[node].span],
+        Aspect::Payoffs => vec![graph.payoff.span],
+        Aspect::Variable(variables) => Vec::from_iter(variables[side].map(|id| graph.catalog[id].span)),
         Aspect::Players | Aspect::Mover | Aspect::Step | Aspect::Fault(_) => Vec::new(),
     };
     let used = traces.into_iter().rev().map(|edges| {
-        let mut parts = Vec::new();
+        let mut spans = Vec::new();
         for edge in edges {
+            spans.push(control[edge].span);
+            spans.extend(control[edge].effect.iter().map(|statement| statement.span));
             let source = graph.source(edge);
-            parts.extend([Part::Edge(edge), Part::Chance(source)]);
-            if graph.control[edge].choice.is_none() {
-                parts.extend(conditions(source).map(Part::Condition));
+            if matches!(control[source].kind, NodeKind::Chance(_)) {
+                spans.push(control[source].span);
+            } else if control[edge].choice.is_none() {
+                spans.extend(edges_from(source).flat_map(condition));
             }
         }
-        parts
+        spans
     });
     std::iter::once(direct).chain(used).collect()
 }
 
-fn inner_statements(statement: &Statement) -> Vec<&Statement> {
-    match &statement.kind {
-        Effect::If { then, otherwise, .. } => then.iter().chain(otherwise).collect(),
-        Effect::For { body, .. } => body.iter().collect(),
-        _ => Vec::new(),
-    }
-}
-
-struct Side<'a> {
-    graph: &'a Graph,
-    texts: HashMap<Span, u64>,
-    tables: HashMap<TableId, u64>,
-}
-
-impl<'a> Side<'a> {
-    fn all_keys(&mut self) -> HashSet<u64> {
-        let graph = self.graph;
-        let mut waiting = vec![Part::Expr(&graph.payoff)];
-        waiting.extend(graph.control.edge_indices().map(Part::Edge));
-        waiting.extend(graph.control.node_indices().map(Part::Chance));
-        waiting.extend(graph.catalog.variable_ids().map(Part::Variable));
-        let mut keys = HashSet::default();
-        while let Some(part) = waiting.pop() {
-            keys.insert(self.key(part));
-            waiting.extend(self.inner(part));
-        }
-        keys
+impl<'a> Rulebook<'a> {
+    fn new(graph: &'a Graph) -> Self {
+        let files = graph.sources.files().map(|(id, file)| parse(id, &file.text).0);
+        Self { graph, rules: files.flat_map(|file| file.declarations).flat_map(rules_in).collect() }
     }
 
-    fn changes(
-        &mut self,
-        part: Part<'a>,
-        within: Option<&'a str>,
-        known: &HashSet<u64>,
-        out: &mut Vec<Change<'a>>,
-    ) {
-        let before = out.len();
-        for inner in self.inner(part) {
-            self.changes(inner, named(part).map(|(name, _)| name).or(within), known, out);
-        }
-        if out.len() == before && !self.span(part).is_nowhere() && !known.contains(&self.key(part))
-        {
-            out.push((self.span(part), within));
+    fn with_key(&self, key: &str) -> impl Iterator<Item = &Rule> {
+        self.rules.iter().filter(move |rule| rule.key == key)
+    }
+
+    /// All that the game says under a key. For a parameter, that is its value.
+    fn wording(&self, key: &str) -> Vec<String> {
+        match self.graph.parameters.iter().find(|parameter| parameter.name == key) {
+            Some(parameter) => vec![parameter.value.clone()],
+            None => self.with_key(key).map(|rule| self.code(rule.span)).collect(),
         }
     }
 
-    /// Where the definition of that name is, if these parts use it.
-    fn definition(&self, parts: &[Part<'a>], wanted: &str) -> Option<Span> {
-        parts.iter().find_map(|&part| match named(part) {
-            Some((name, body)) if name == wanted && !body.is_nowhere() => Some(body),
-            _ => self.definition(&self.inner(part), wanted),
-        })
+    fn code(&self, span: Span) -> String {
+        one_line(self.graph.sources.text(span)).replace(' ', "")
     }
 
-    /// A hash of how a part is written, and of the constants that parameters have put in it.
-    fn key(&mut self, part: Part) -> u64 {
-        let (graph, span, hasher) = (self.graph, self.span(part), FixedState::default());
-        // A move's condition is not changed by an edit to its body.
-        let span = match part {
-            Part::Edge(_) | Part::Condition(_) => heading(&graph.sources, span),
-            _ => span,
+    /// The keys of the rules that these places lie in, and of all that they name, however indirectly.
+    fn behind(&self, places: &[Span]) -> BTreeSet<&str> {
+        let holds = |rule: &&Rule| {
+            let Span { file, start, end } = rule.span;
+            places.iter().any(|place| place.file == file && (start..end).contains(&place.start))
         };
-        let text = self.texts.entry(span).or_insert_with(|| {
-            hasher.hash_one(one_line(graph.sources.text(span)).replace(' ', ""))
-        });
-        let constants = match part {
-            Part::Expr(expr) => match &*expr.op {
-                Op::Const(value) => hasher.hash_one(graph.catalog.describe(expr.ty, value)),
-                Op::Lookup(table, _) => *self
-                    .tables
-                    .entry(*table)
-                    .or_insert_with(|| hasher.hash_one(&graph.catalog[*table].values)),
-                _ => 0,
-            },
-            Part::Variable(variable) => hasher
-                .hash_one((&graph.catalog[variable].initial, &graph.catalog[variable].seen_by)),
-            _ => 0,
-        };
-        hasher.hash_one((*text, constants))
-    }
-
-    fn span(&self, part: Part) -> Span {
-        let control = &self.graph.control;
-        match part {
-            Part::Expr(expr) => expr.span,
-            Part::Statement(statement) => statement.span,
-            Part::Edge(edge) | Part::Condition(edge) => control[edge].span,
-            Part::Chance(node) if matches!(control[node].kind, NodeKind::Chance(_)) => {
-                control[node].span
-            }
-            Part::Chance(_) => Span::default(),
-            Part::Variable(variable) => self.graph.catalog[variable].span,
-        }
-    }
-
-    fn inner(&self, part: Part<'a>) -> Vec<Part<'a>> {
-        let control = &self.graph.control;
-        let (exprs, statements): (Vec<&Expr>, Vec<&Statement>) = match part {
-            Part::Expr(expr) => (expr.children(), Vec::new()),
-            Part::Statement(statement) => (statement.expressions(), inner_statements(statement)),
-            Part::Edge(edge) | Part::Condition(edge) => {
-                let edge = &control[edge];
-                let among = edge.arguments().iter().map(|argument| &argument.among);
-                let effect =
-                    if matches!(part, Part::Edge(_)) { &edge.effect } else { edge.trial() };
-                (among.chain([&edge.guard]).collect(), effect.iter().collect())
-            }
-            Part::Chance(node) => {
-                let NodeKind::Chance(chance) = &control[node].kind else { return Vec::new() };
-                let more = match &chance.draw {
-                    Draw::One { weight } => weight.as_ref(),
-                    Draw::Several { count } => Some(count),
+        let (mut named, mut waiting) = (BTreeSet::new(), places.to_vec());
+        while let Some(span) = waiting.pop() {
+            let text = one_line(self.graph.sources.text(span));
+            for word in text.split(|letter: char| !letter.is_alphanumeric() && letter != '_') {
+                let key = match word {
+                    "Cell" | "board" => "the board",
+                    "Player" => "the players",
+                    name => name,
                 };
-                (more.into_iter().chain([&chance.among]).collect(), Vec::new())
+                if self.with_key(key).next().is_some_and(|rule| named.insert(&*rule.key)) {
+                    waiting.extend(self.with_key(key).map(|rule| rule.span));
+                }
             }
-            Part::Variable(_) => return Vec::new(),
-        };
-        exprs
-            .into_iter()
-            .map(Part::Expr)
-            .chain(statements.into_iter().map(Part::Statement))
-            .collect()
+        }
+        named.extend(self.rules.iter().filter(holds).map(|rule| &*rule.key));
+        named
+    }
+
+    fn lines(&self, key: &str) -> Vec<Span> {
+        let mut lines = Vec::new();
+        for rule in self.with_key(key) {
+            let mut start = rule.span.start as usize;
+            for line in self.graph.sources.text(rule.span).split_inclusive('\n') {
+                let code = line.split("//").next().unwrap_or(line).trim_end();
+                let indent = code.len() - code.trim_start().len();
+                if code.contains(char::is_alphanumeric) {
+                    lines.push(Span::new(rule.span.file, start + indent..start + code.len()));
+                }
+                start += line.len();
+            }
+        }
+        lines
+    }
+
+    /// The lines under a key that `other` lacks; or, with none, what its own lines stand in for.
+    fn own_lines(&self, key: &str, other: &Rulebook) -> Vec<Span> {
+        let theirs: Vec<String> = other.lines(key).into_iter().map(|line| other.code(line)).collect();
+        let (all, mut own) = (self.lines(key), self.lines(key));
+        own.retain(|&line| !theirs.contains(&self.code(line)));
+        if own.is_empty() { all.into_iter().take(2).collect() } else { own }
     }
 }
 
-/// The name and the body of the definition that a part is a use of.
-fn named(part: Part<'_>) -> Option<(&str, Span)> {
-    let Part::Expr(expr) = part else { return None };
-    let Op::Let { name: Some(named), body, .. } = &*expr.op else { return None };
-    Some((&named.name, body.span))
+fn rules_in(Declaration { kind, span, .. }: Declaration) -> Vec<Rule> {
+    use DeclarationKind::*;
+    let key = match kind {
+        Param(variable) | Var(variable) | Zone { variable, .. } => variable.name.text,
+        Type { name, .. } | Pieces { name, .. } | Def { name, .. } | Action { name, .. } | Score(name) => name.text,
+        Remove { name: Some(name), .. } => name.text,
+        Remove { kind, name: None } => format!("the {}", kind.text),
+        NamedPlayers(_) | NumberedPlayers(..) => "the players".into(),
+        Board { .. } => "the board".into(),
+        Setup(_) => "the setup".into(),
+        TurnPassesTo(_) => "the turn".into(),
+        Payoff { .. } => "the payoff".into(),
+        Phase(phase) | ExtendPhase(phase) => {
+            let rules = phase.lines.into_iter().map(|line| {
+                let part = match line.kind {
+                    PhaseLineKind::Move(declared) => format!("move {}", declared.name.text),
+                    PhaseLineKind::RemoveMove(name) => format!("move {}", name.text),
+                    PhaseLineKind::MovesOf { phase, .. } => format!("moves of {}", phase.name.text),
+                    PhaseLineKind::When { .. } => "when".into(),
+                    PhaseLineKind::Otherwise(_) => "otherwise".into(),
+                    PhaseLineKind::Do(_) => "do".into(),
+                };
+                Rule { key: format!("{}: {part}", phase.name.text), span: line.span }
+            });
+            return rules.collect();
+        }
+        Use(_) | Require { .. } | Show(_) | Test(_) | Broken(_) => return Vec::new(),
+    };
+    vec![Rule { key, span }]
 }

@@ -144,8 +144,8 @@ impl Sample<'_> {
                 self.unfinished
             ));
         }
-        let played = self.played.iter().map(|(name, times)| format!("{name} ×{times}"));
-        lines.extend(wrap("  played:", played, 6));
+        let played: Vec<String> = self.played.iter().map(|(name, times)| format!("{times} {name}")).collect();
+        lines.extend(wrap("  played:", played.join(",\n").lines(), 6));
         let totals: Vec<String> =
             self.totals.iter().map(|total| number((total * 1e3).round() / 1e3)).collect();
         lines.extend(wrap("  total payoffs:", totals.join(", ").split(' '), 6));

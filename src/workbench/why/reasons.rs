@@ -158,6 +158,10 @@ impl<'o, 'a> Reasons<'o, 'a> {
             }
         }
         if self.onlooker.bind_all(bindings).is_some() {
+            for (local, bound) in bindings.iter().filter(|_| name.is_some()) {
+                let read = Expr::new(Op::Local(*local), bound.ty, Span::default());
+                self.onlooker.value(&read).inspect(|value| self.local(*local, value));
+            }
             explain(self);
         }
         self.frame = outer;
@@ -223,8 +227,12 @@ impl<'o, 'a> Reasons<'o, 'a> {
             }
             _ => catalog.describe(ty, value),
         };
-        let (line, lines) = (format!("{text} = {value}"), &mut self.frames[self.frame].1);
-        if !self.quiet && !text.is_empty() && text != value && !lines.contains(&line) {
+        let is_obvious = text.is_empty()
+            || text == value
+            || ty.domain().is_some_and(|domain| catalog[domain].name == text);
+        let line = if ty == Ty::Bool { format!("`{text}` is {value}") } else { format!("{text} = {value}") };
+        let lines = &mut self.frames[self.frame].1;
+        if !self.quiet && !is_obvious && !lines.contains(&line) {
             lines.push(line);
         }
     }

@@ -1,0 +1,107 @@
+//! Explanations of illegal moves.
+
+use crate::support::{Folder, assert_contains, root, run};
+
+#[test]
+fn the_explanation_names_the_condition_its_place_and_the_skittle_in_the_way() {
+    let text = run("why skittles --after take(1) take(3)").ok();
+    for part in ["`in_sight` does not hold", "--> skittles:", "between(at, s) = {2}", "at = 1", "s = 3"] {
+        assert_contains(&text, part);
+    }
+    let json = run("why skittles --after take(1) take(3) --json").json();
+    assert_eq!((&json["legal"], &json["by"][0]), (&false.into(), &"in_sight".into()));
+}
+
+#[test]
+fn a_legal_move_is_called_legal() {
+    assert_eq!(run("why skittles --after take(1) take(2)").answer(), "`take(2)` is legal");
+}
+
+#[test]
+fn an_illegal_move_in_after_gets_the_same_explanation() {
+    let error = run("count skittles --after 'take(1) take(3)'").fails(2);
+    assert_contains(&error, "between(at, s) = {2}");
+}
+
+#[test]
+fn each_way_to_be_illegal_has_its_reason() {
+    let jump = "slide(c3, d4) slide(f6, e5)";
+    for (game, after, attempt, reason) in [
+        ("skittles", "", "take(2)", "2 is not in `red`"),
+        ("skittles", "", "take(17)", "there is no `17` to choose"),
+        ("skittles", "", "tkae(1)", "did you mean `take`?"),
+        ("skittles", "", "take", "takes 1 argument (s)"),
+        ("skittles", "", "take(1, 2)", "takes 1 argument (s)"),
+        ("kuhn-poker", "", "call", "the game is in phase `betting`"),
+        ("kuhn-poker", "check check", "bet", "the game is over"),
+        ("kuhn-poker", "deal(jack)", "deal(jack)", "jack is not there to be picked"),
+        ("kuhn-poker", "", "deal(jack, king)", "this deal picks 1, not 2"),
+        ("kuhn-poker", "check", "deal(jack)", "nothing for chance to decide"),
+        ("jumex-train", "", "place(0, 9-3)", "did you mean `3-9`?"),
+        ("english-draughts", jump, "slide(a3, b4)", "`jump` is possible, and comes first"),
+        ("english-draughts", jump, "jump(d4, f6, h8)", "the move is over before `h8`"),
+        ("chess", "go(e2, e4) go(e7, e5) go(d1, h5)", "go(f7, f6)", "`king_is_safe` does not hold after it"),
+        ("chess", "go(e2, e4) go(e7, e5) go(d1, h5)", "go(f7, f6)", "from = h5"),
+        ("chess", "", "go(a1, a4)", "between(from, to) = {a2, a3}"),
+    ] {
+        assert_contains(&run(&format!("why {game} --after '{after}' '{attempt}'")).ok(), reason);
+    }
+}
+
+#[test]
+fn a_move_of_several_choices_is_explained_at_the_choice_that_fails() {
+    let game = "game Hops\nplayers one\nphase play {\n move hop(a in 1..3) { continue more(a)\n end }\n}\n\
+                def rises(a, b) = b > a - 1\nphase more(a: 1..3) {\n move hop(b in 1..3) if rises(a, b)\n}\n";
+    let folder = Folder::with(&[("hops.rules", game)]);
+    assert_contains(&folder.run("why hops.rules hop(2)").ok(), "the move must go on");
+    assert_contains(&folder.run("why hops.rules 'hop(2, 1)'").ok(), "`rises` does not hold");
+}
+
+const PEEK: &str = "game Peek
+players one, two
+type Gem = ruby | topaz | zircon
+pieces Stone(gem in Gem)
+zone bag: Stone hidden = rest
+zone hand[p: Player]: Stone seen by p
+setup { for p in Player { deal 1 from bag to hand[p] } }
+def is_lucky = any(stone in hand[two]: stone.gem == first(hand[one]).gem)
+def is_late = count(bag) == 0
+phase play {
+    move wait { end }
+    move guess if is_lucky { end }
+    move hurry if hand[two] != hand[one] and is_late { end }
+    move both if first(hand[two]).gem < ruby or is_late { end }
+    move steal(stone in hand[two]) if is_late { end }
+}
+";
+
+#[test]
+fn an_explanation_is_the_same_whatever_is_hidden_from_the_mover() {
+    let folder = Folder::with(&[("peek.rules", PEEK)]);
+    for attempt in ["guess", "hurry", "both", "steal(topaz)", "steal(ruby)"] {
+        let [one, other] = ["topaz", "zircon"].map(|gem| {
+            let after = format!("deal(ruby) deal({gem})");
+            let explained = folder.run(&format!("why peek.rules --after '{after}' {attempt}")).ok();
+            (explained, folder.run(&format!("moves peek.rules --after '{after} {attempt}'")).fails(2))
+        });
+        assert_eq!(one, other);
+    }
+    let after = "--after 'deal(ruby) deal(zircon)'";
+    assert_contains(&folder.run(&format!("why peek.rules {after} hurry")).ok(), "count(bag) = 1");
+    assert_contains(&folder.run(&format!("why peek.rules {after} guess")).ok(), "hidden from the player");
+    assert_contains(&folder.run(&format!("why peek.rules {after} guess --reveal")).ok(), "{zircon}");
+}
+
+#[test]
+fn explanations_read_well() {
+    let commands = [
+        "why skittles --after take(1) take(3)",
+        "why tic-tac-toe --after mark(b2) mark(b2)",
+        "why chess --after 'go(e2, e4) go(e7, e5) go(d1, h5)' 'go(f7, f6)'",
+        "why english-draughts --after 'slide(c3, d4) slide(f6, e5)' 'slide(a3, b4)'",
+    ];
+    let texts = commands.map(|command| format!("$ houserules {command}\n{}", run(command).ok()));
+    insta::with_settings!({ snapshot_path => root().join("snapshots/messages"), prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!("why", texts.join("\n"));
+    });
+}
