@@ -41,8 +41,7 @@ pub fn run(args: Args) -> Result<Status> {
             );
         }
     })?;
-    let checked =
-        check(&game, Effort::new(args.effort.effort, args.seed.seed, args.game.backend()));
+    let checked = check(&game, Effort::new(args.effort.effort, args.seed.seed, game.backend()));
     let sources = &game.graph().sources;
     warnings.extend(checked.warnings);
     let problems: Vec<Diagnostic> =

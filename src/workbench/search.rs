@@ -58,7 +58,7 @@ pub struct Effort {
 impl Effort {
     /// `factor` times a few seconds' work at most.
     pub fn new(factor: f64, seed: u64, backend: Backend) -> Self {
-        let is_native = cfg!(feature = "native") && backend == Backend::Native;
+        let is_native = backend == Backend::Native;
         let scaled =
             |usual: f64| (usual * factor / if is_native { 1.0 } else { 20.0 }).ceil() as usize;
         Self { positions: scaled(2e5), games: scaled(2e4), moves_listed: scaled(1e7), seed }
@@ -91,12 +91,14 @@ pub fn search<S: Subject>(
     let is_settled = |best: &Option<Found<_>>, extent: Extent| {
         best.as_ref().map_or(extent.complete, |best| best.actions.len() <= extent.clear_below)
     };
+    let mut games_left = effort.games;
     search.listed = 0;
     while !is_settled(&best, search.extent)
         && !search.subject.is_spent()
-        && search.extent.games < effort.games
+        && games_left > 0
         && search.listed < effort.moves_listed
     {
+        games_left -= 1;
         search.extent.games += 1;
         let found = match &best {
             None => search.random_game(&[], MOST_STEPS_IN_A_GAME),
@@ -108,6 +110,14 @@ pub fn search<S: Subject>(
                 search.random_game(&guide, best.actions.len())
             }
         };
+        // A shorter game earns more time, so that one found late is cut down too.
+        let length = |found: &Option<Found<_>>| {
+            found.as_ref().map_or(usize::MAX, |found| found.actions.len())
+        };
+        if length(&found) < length(&best) {
+            games_left = games_left.max(effort.games / 4);
+            search.listed = search.listed.min(effort.moves_listed / 4 * 3);
+        }
         best = found.or(best);
     }
     (best, search.extent)
@@ -233,9 +243,15 @@ impl<'a, S: Subject> Search<'a, S> {
     /// A game like the one given, with a few steps left out, or left to chance, in a place or two.
     fn vary(&mut self, actions: &[Action]) -> Vec<Option<Action>> {
         let mut guide: Vec<Option<Action>> = actions.iter().cloned().map(Some).collect();
+        if let Some(Action::Move(some)) = actions.get(self.rng.below(8 * actions.len())) {
+            // Perhaps this whole kind of move is beside the point.
+            guide.retain(
+                |step| !matches!(step, Some(Action::Move(one)) if one.edge() == some.edge()),
+            );
+        }
         for _ in 0..=self.rng.below(2) {
             let first = self.rng.below(guide.len() + 1);
-            let most = [2, 4, guide.len()][self.rng.below(3)];
+            let most = [2, 4, guide.len() / 8, guide.len()][self.rng.below(4)];
             let last = (first + 1 + self.rng.below(most)).min(guide.len());
             let gaps = [0, 0, 1][self.rng.below(3)];
             guide.splice(first..last, vec![None; gaps]);

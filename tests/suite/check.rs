@@ -9,7 +9,10 @@ fn folder(rules: &str) -> Folder {
 }
 
 fn report(folder: &Folder, status: i32) -> Value {
-    serde_json::from_str(&folder.run("check 'my game.rules' --effort 0.05 --json").exits(status).stdout).unwrap()
+    serde_json::from_str(
+        &folder.run("check 'my game.rules' --effort 0.05 --json").exits(status).stdout,
+    )
+    .unwrap()
 }
 
 fn replay(folder: &Folder, command: &Value) -> crate::support::Output {
@@ -29,7 +32,8 @@ fn assert_fault(rules: &str, message: &str, steps: usize) {
 
 #[test]
 fn a_stuck_position_comes_with_the_shortest_game() {
-    let rules = "var n: 0..9\nphase play {\n end when n >= 7\n move add(k in 1..2) if n != 5 { n += k }\n}";
+    let rules =
+        "var n: 0..9\nphase play {\n end when n >= 7\n move add(k in 1..2) if n != 5 { n += k }\n}";
     assert_fault(rules, "stuck", 3);
 }
 
@@ -48,7 +52,8 @@ fn an_endless_automatic_loop_is_found() {
 
 #[test]
 fn a_fault_in_the_payoffs_is_found() {
-    let rules = "var n: 0..2\nphase play {\n move pick(k in 0..2) { n = k\n end }\n}\npayoff(p) = 1 / n";
+    let rules =
+        "var n: 0..2\nphase play {\n move pick(k in 0..2) { n = k\n end }\n}\npayoff(p) = 1 / n";
     assert_fault(rules, "divides by zero", 1);
 }
 
@@ -71,7 +76,9 @@ const CARDS: &str = "pieces Card(n in 1..20)\nzone deck: Card hidden = rest\nzon
 
 #[test]
 fn a_move_that_depends_on_the_unseen_comes_with_two_games_that_look_alike() {
-    let folder = folder(&format!("{CARDS}phase play {{\n move wait {{ end }}\n move call if Card(7) in hand[opponent] {{ end }}\n}}"));
+    let folder = folder(&format!(
+        "{CARDS}phase play {{\n move wait {{ end }}\n move call if Card(7) in hand[opponent] {{ end }}\n}}"
+    ));
     let error = &report(&folder, 2)["errors"][0];
     assert_contains(error["message"].as_str().unwrap(), "player `one` cannot see");
     let moves = [0, 1].map(|game| replay(&folder, &error["replay"][game]).ok());
@@ -93,7 +100,9 @@ fn what_never_comes_into_play_gets_a_warning() {
                  if n == 1 { next tidy } }\n move jump if n * n == 2 { end }\n}\nphase bonus {\n do { end }\n}\n\
                  phase tidy {\n do { next play }\n}\nphase attic {\n move wait\n}";
     let output = folder(rules).run("check 'my game.rules'").exits(0);
-    for warning in ["`spare`", "phase `bonus` is never reached", "`attic`", "move `jump` is never legal"] {
+    for warning in
+        ["`def spare`", "phase `bonus` is never reached", "`attic`", "move `jump` is never legal"]
+    {
         assert_contains(&output.stderr, warning);
     }
     assert_contains(&output.stdout, "with 4 warnings");

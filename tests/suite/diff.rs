@@ -24,7 +24,8 @@ fn skittles_in_lines_differs_after_one_move_at_the_line_that_it_overrides() {
         let command = found["replay"][side].as_str().unwrap().strip_prefix("houserules ").unwrap();
         run(command).ok().lines().map(String::from).collect::<Vec<_>>()
     });
-    let lost: Vec<&String> = replayed[0].iter().filter(|text| !replayed[1].contains(text)).collect();
+    let lost: Vec<&String> =
+        replayed[0].iter().filter(|text| !replayed[1].contains(text)).collect();
     assert_eq!(found["what"][0]["a"], json!(lost));
     let text = run("diff skittles skittles-in-lines --games 100").exits(1).stdout;
     assert_contains(&text, "def in_sight(s) = between(at, s) & standing == {}");
@@ -34,11 +35,15 @@ fn skittles_in_lines_differs_after_one_move_at_the_line_that_it_overrides() {
 
 #[test]
 fn two_rules_for_doubles_differ_at_a_double() {
-    for games in ["mexican-train mexican-train-no-extra-tile", "mexican-train-cover-own-double mexican-train-no-extra-tile"] {
+    for games in [
+        "mexican-train mexican-train-no-extra-tile",
+        "mexican-train-cover-own-double mexican-train-no-extra-tile",
+    ] {
         let found = difference(games);
         let steps = found["after"].as_array().unwrap();
         let last = steps.last().unwrap().as_str().unwrap();
-        let (low, high) = last.trim_end_matches(')').rsplit(' ').next().unwrap().split_once('-').unwrap();
+        let (low, high) =
+            last.trim_end_matches(')').rsplit(' ').next().unwrap().split_once('-').unwrap();
         assert!(last.starts_with("place(") && low == high, "{found:#}");
         assert_eq!(steps.len(), 6, "four deals, a tile and the double: {found:#}");
     }
@@ -48,9 +53,15 @@ fn two_rules_for_doubles_differ_at_a_double() {
 fn one_game_is_compared_under_two_sets_of_parameters_or_variants() {
     assert_eq!(difference("tic-tac-toe -p line=2")["after"].as_array().unwrap().len(), 3);
     let found = difference("tic-tac-toe -p width=4 --a-param line=4 --b-param line=3");
-    assert_eq!((found["after"].as_array().unwrap().len(), &found["what"][0]["kind"]), (5, &json!("mover")));
+    assert_eq!(
+        (found["after"].as_array().unwrap().len(), &found["what"][0]["kind"]),
+        (5, &json!("mover"))
+    );
     let command = found["replay"][0].as_str().unwrap().strip_prefix("houserules ").unwrap();
-    assert_eq!(differing(run(&format!("{command} --games 0 --json")))["difference"]["what"], found["what"]);
+    assert_eq!(
+        differing(run(&format!("{command} --games 0 --json")))["difference"]["what"],
+        found["what"]
+    );
     assert_eq!(difference("skittles --with skittles-lowest-wins")["what"][0]["kind"], "payoffs");
     assert_eq!(difference("skittles skittles-three-players")["what"][0]["kind"], "players");
     assert_contains(&run("diff skittles").fails(2), "nothing to compare");
@@ -59,18 +70,24 @@ fn one_game_is_compared_under_two_sets_of_parameters_or_variants() {
 #[test]
 fn what_players_see_is_compared() {
     for text in [
-        "override zone hand[p: Player]: Card",
+        "override zone hand[p: Player]: Card seen by Player",
         "var peek: Card?\nextend phase betting { override move bet { peek = first(deck)\n super } }",
     ] {
-        let found = differing(variant("kuhn-poker", text).run("diff kuhn-poker mine.rules --games 0 --json"));
+        let found = differing(
+            variant("kuhn-poker", text).run("diff kuhn-poker mine.rules --games 0 --json"),
+        );
         assert_eq!(found["difference"]["what"][0]["kind"], "observation", "{text}");
     }
 }
 
 #[test]
 fn finding_nothing_is_called_proved_or_sampled() {
-    let folder = variant("tic-tac-toe", "override def empty = board - marks[cross] - marks[nought]");
-    assert_contains(&folder.run("diff tic-tac-toe mine.rules").ok(), "proved: they agree in all 5478 positions");
+    let folder =
+        variant("tic-tac-toe", "override def empty = board - marks[cross] - marks[nought]");
+    assert_contains(
+        &folder.run("diff tic-tac-toe mine.rules").ok(),
+        "proved: they agree in all 5478 positions",
+    );
     let wide = folder.run("diff tic-tac-toe mine.rules -p width=6 --effort 0.01 --json").json();
     assert_eq!((&wide["same"], &wide["proved"]), (&json!(true), &json!(false)));
 }
@@ -91,15 +108,26 @@ fn intervals_hold_the_exact_change_95_times_in_100() {
                 payoff(p) = if hit == (p == one) then 3 else 0";
     let folder = Folder::with(&[("dice.rules", game)]);
     // A 1 is thrown again, so player one wins 3 games in 5, and then 1 in 5; a game has 6/5 moves.
-    let exact = [("/players/0/first", [0.6, 0.2]), ("/players/0/payoff", [1.8, 0.6]), ("/mean_moves", [1.2, 1.2])];
+    let exact = [
+        ("/players/0/first", [0.6, 0.2]),
+        ("/players/0/payoff", [1.8, 0.6]),
+        ("/mean_moves", [1.2, 1.2]),
+    ];
     let (runs, mut held) = (300, [[0; 3]; 3]);
     for seed in 0..runs {
-        let command = format!("diff dice.rules -p need=6 --games 300 --seed {seed} --threads 1 --effort 0.01 --json");
+        let command = format!(
+            "diff dice.rules -p need=6 --games 300 --seed {seed} --threads 1 --effort 0.01 --json"
+        );
         let figures = &differing(folder.run(&command))["figures"];
         for ((figure, [a, b]), held) in exact.iter().zip(&mut held) {
-            for ((part, truth), held) in [("a", *a), ("b", *b), ("change", b - a)].into_iter().zip(held) {
+            for ((part, truth), held) in
+                [("a", *a), ("b", *b), ("change", b - a)].into_iter().zip(held)
+            {
                 let interval = &figures.pointer(figure).unwrap()[part]["interval"];
-                *held += usize::from((interval[0].as_f64().unwrap()..=interval[1].as_f64().unwrap()).contains(&truth));
+                *held += usize::from(
+                    (interval[0].as_f64().unwrap()..=interval[1].as_f64().unwrap())
+                        .contains(&truth),
+                );
             }
         }
     }

@@ -62,10 +62,18 @@ const HARMLESS: &[Edit] = &[
     edit("tic-tac-toe", "square", "spot"),
     edit("connect-four", "has_room", "is_open"),
     edit("breakthrough", "pawns[mover] -= from", "pawns[mover] = pawns[mover] - from"),
-    edit("reversi", "count(discs[p]) > count(discs[other(p)])", "count(discs[other(p)]) < count(discs[p])"),
+    edit(
+        "reversi",
+        "count(discs[p]) > count(discs[other(p)])",
+        "count(discs[other(p)]) < count(discs[p])",
+    ),
     edit("pig", "at_stake > 0", "not at_stake <= 0"),
     edit("kalah", "def own_store", "def spare = 1\ndef own_store"),
-    edit("chess", "kind[from] == pawn and to.row in {1, 8}", "to.row in {8, 1} and kind[from] == pawn"),
+    edit(
+        "chess",
+        "kind[from] == pawn and to.row in {1, 8}",
+        "to.row in {8, 1} and kind[from] == pawn",
+    ),
     edit("hearts", "\n", "\r\n"),
     edit("jumex-train", "def usable", "private def usable"),
     ("lib/dominoes", "mexican-train", "tile.low + tile.high", "tile.high + tile.low"),
@@ -82,7 +90,10 @@ fn noticed(&(file, game, old, new): &Edit) -> [bool; 3] {
     let tested = folder.run(&format!("test {game}.rules"));
     let original = root().join(format!("rules/{game}.rules"));
     let compared = folder.run(&format!("diff '{}' {game}.rules --games 0", original.display()));
-    assert!(tested.status < 2 && compared.status < 2, "`{new}` is refused: {tested:?} {compared:?}");
+    assert!(
+        tested.status < 2 && compared.status < 2,
+        "`{new}` is refused: {tested:?} {compared:?}"
+    );
     [!tested.stdout.contains("snapshot unchanged"), tested.status == 1, compared.status == 1]
 }
 

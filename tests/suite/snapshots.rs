@@ -30,7 +30,8 @@ fn every_rule_file_passes_its_tests_and_matches_its_snapshot() {
     }
     let kept = ["snapshots/rules", "snapshots/rules/variants"].map(|folder| root().join(folder));
     let kept = kept.iter().flat_map(|folder| folder.read_dir().unwrap());
-    let kept = kept.filter(|entry| entry.as_ref().unwrap().path().extension() == Some("snap".as_ref()));
+    let kept =
+        kept.filter(|entry| entry.as_ref().unwrap().path().extension() == Some("snap".as_ref()));
     assert_eq!(kept.count(), files.len(), "a snapshot has lost its rule file");
 }
 

@@ -41,10 +41,30 @@ fn the_walk_through_runs_as_printed() {
 fn each_kind_of_expectation_can_pass_and_can_fail() {
     let over = "after take(2) take(2) take(1)\n";
     for (start, passes, fails, message) in [
-        ("", "expect moves take(2) take(1)", "expect moves take(1)", "than the test lists: take(2)"),
-        ("param size = 1\n", "expect legal take(1)", "expect legal take(2)", "`fits` does not hold"),
-        ("given { left = 1 }\n", "expect illegal take(2)", "expect illegal take(1)", "`take(1)` is legal"),
-        ("given { left = 1 }\n", "expect illegal take(2) by fits", "expect illegal take(3) by fits", "not the reason"),
+        (
+            "",
+            "expect moves take(2) take(1)",
+            "expect moves take(1)",
+            "than the test lists: take(2)",
+        ),
+        (
+            "param size = 1\n",
+            "expect legal take(1)",
+            "expect legal take(2)",
+            "`fits` does not hold",
+        ),
+        (
+            "given { left = 1 }\n",
+            "expect illegal take(2)",
+            "expect illegal take(1)",
+            "`take(1)` is legal",
+        ),
+        (
+            "given { left = 1 }\n",
+            "expect illegal take(2) by fits",
+            "expect illegal take(3) by fits",
+            "not the reason",
+        ),
         ("", "expect illegal take(3)", "expect illegal tkae(1)", "did you mean `take`?"),
         ("after take(2)\n", "expect left == 3", "expect left + 1 == 3", "left + 1 = 4"),
         ("", "expect one sees left", "expect one does not see left", "player `one` sees `left`"),
@@ -54,7 +74,9 @@ fn each_kind_of_expectation_can_pass_and_can_fail() {
         (over, "expect payoff 1, -1", "expect payoff -1, 1", "the payoffs are 1, -1"),
         ("", over, &format!("{over}after take(1)"), "the game is over"),
     ] {
-        let text = format!("{NIM}test \"good\" {{\n{start}{passes}\n}}\ntest \"bad\" {{\n{start}{fails}\n}}\n");
+        let text = format!(
+            "{NIM}test \"good\" {{\n{start}{passes}\n}}\ntest \"bad\" {{\n{start}{fails}\n}}\n"
+        );
         let output = Folder::with(&[("nim.rules", &text)]).run("test --only ''").exits(1).stdout;
         assert_contains(&output, "1 test passed, 1 failed");
         assert_contains(&output, "test \"bad\"");
@@ -89,16 +111,30 @@ fn a_changed_snapshot_is_shown_in_colour_on_a_terminal() {
 #[test]
 fn a_snapshot_ignores_comments_layout_private_names_and_the_back_end() {
     let folder = accepted();
-    let renamed = [("fits", "ok"), ("last", "ace"), ("taking", "a"), ("Amount", "Few"), ("{\n", "{ // so\n\n\t")];
-    folder.write("nim.rules", renamed.iter().fold(NIM.to_owned(), |text, (old, new)| text.replace(old, new)));
-    assert_contains(&folder.run("test --backend interpreter --threads 3").ok(), "snapshot unchanged");
+    let renamed = [
+        ("fits", "ok"),
+        ("last", "ace"),
+        ("taking", "a"),
+        ("Amount", "Few"),
+        ("{\n", "{ // so\n\n\t"),
+    ];
+    folder.write(
+        "nim.rules",
+        renamed.iter().fold(NIM.to_owned(), |text, (old, new)| text.replace(old, new)),
+    );
+    assert_contains(
+        &folder.run("test --backend interpreter --threads 3").ok(),
+        "snapshot unchanged",
+    );
 }
 
 #[test]
 fn a_snapshot_that_an_editor_saved_again_still_matches() {
     let folder = accepted();
     let windows = format!("\u{feff}{}", folder.read(SNAPSHOT).trim_end().replace('\n', " \r\n"));
-    for bytes in [windows.clone().into_bytes(), windows.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+    for bytes in
+        [windows.clone().into_bytes(), windows.encode_utf16().flat_map(u16::to_le_bytes).collect()]
+    {
         folder.write(SNAPSHOT, bytes);
         assert_contains(&folder.run("test").ok(), "snapshot unchanged");
     }
@@ -119,14 +155,15 @@ fn rules_that_are_broken_or_go_wrong_in_play_leave_the_snapshot_alone() {
     let stored = folder.read(SNAPSHOT);
     folder.write("nim.rules", NIM.replace("if fits(n)", ""));
     assert_contains(&folder.run("test --update").exits(1).stdout, "outside its range");
-    folder.write("nim.rules", NIM.replace("if fits(n)", "if fist(n)"));
+    folder.write("nim.rules", NIM.replace("if fits(n)", "if fitz(n)"));
     assert_contains(&folder.run("test --update").fails(2), "did you mean `fits`?");
     assert_eq!(folder.read(SNAPSHOT), stored);
 }
 
 #[test]
 fn a_snapshots_counts_are_the_counters() {
-    let folder = Folder::with(&[("mine.rules", "game Mine extends \"kuhn-poker\""), ("nim.rules", NIM)]);
+    let folder =
+        Folder::with(&[("mine.rules", "game Mine extends \"kuhn-poker\""), ("nim.rules", NIM)]);
     folder.run("test --update").ok();
     for name in ["mine", "nim"] {
         let stored = folder.read(&format!("snapshots/{name}.snap"));
@@ -150,14 +187,18 @@ fn folders_are_searched_for_games_and_an_empty_one_is_an_error() {
 
 #[test]
 fn watch_runs_again_when_a_base_outside_the_folder_is_saved() {
-    let folder = Folder::with(&[("nim.rules", NIM), ("mine/mine.rules", "game Mine extends \"nim\"")]);
+    let folder =
+        Folder::with(&[("nim.rules", NIM), ("mine/mine.rules", "game Mine extends \"nim\"")]);
     folder.run("test mine --update").ok();
     let mut watcher = command(folder.path(), "test mine --watch");
     let mut child = watcher.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let (stdout, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
-    std::thread::spawn(move || stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+    std::thread::spawn(move || {
+        stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+    });
     let sees = |part: &str| {
-        std::iter::from_fn(|| lines.recv_timeout(Duration::from_secs(60)).ok()).any(|line| line.contains(part))
+        std::iter::from_fn(|| lines.recv_timeout(Duration::from_secs(60)).ok())
+            .any(|line| line.contains(part))
     };
     let passed = sees("snapshot unchanged");
     folder.write("nim.rules", NIM.replace("size = 5", "size = 10"));

@@ -5,7 +5,9 @@ use crate::support::{Folder, assert_contains, root, run};
 #[test]
 fn the_explanation_names_the_condition_its_place_and_the_skittle_in_the_way() {
     let text = run("why skittles --after take(1) take(3)").ok();
-    for part in ["`in_sight` does not hold", "--> skittles:", "between(at, s) = {2}", "at = 1", "s = 3"] {
+    for part in
+        ["`in_sight` does not hold", "--> skittles:", "between(at, s) = {2}", "at = 1", "s = 3"]
+    {
         assert_contains(&text, part);
     }
     let json = run("why skittles --after take(1) take(3) --json").json();
@@ -40,7 +42,12 @@ fn each_way_to_be_illegal_has_its_reason() {
         ("jumex-train", "", "place(0, 9-3)", "did you mean `3-9`?"),
         ("english-draughts", jump, "slide(a3, b4)", "`jump` is possible, and comes first"),
         ("english-draughts", jump, "jump(d4, f6, h8)", "the move is over before `h8`"),
-        ("chess", "go(e2, e4) go(e7, e5) go(d1, h5)", "go(f7, f6)", "`king_is_safe` does not hold after it"),
+        (
+            "chess",
+            "go(e2, e4) go(e7, e5) go(d1, h5)",
+            "go(f7, f6)",
+            "`king_is_safe` does not hold after it",
+        ),
         ("chess", "go(e2, e4) go(e7, e5) go(d1, h5)", "go(f7, f6)", "from = h5"),
         ("chess", "", "go(a1, a4)", "between(from, to) = {a2, a3}"),
     ] {
@@ -82,26 +89,38 @@ fn an_explanation_is_the_same_whatever_is_hidden_from_the_mover() {
         let [one, other] = ["topaz", "zircon"].map(|gem| {
             let after = format!("deal(ruby) deal({gem})");
             let explained = folder.run(&format!("why peek.rules --after '{after}' {attempt}")).ok();
-            (explained, folder.run(&format!("moves peek.rules --after '{after} {attempt}'")).fails(2))
+            (
+                explained,
+                folder.run(&format!("moves peek.rules --after '{after} {attempt}'")).fails(2),
+            )
         });
         assert_eq!(one, other);
     }
     let after = "--after 'deal(ruby) deal(zircon)'";
     assert_contains(&folder.run(&format!("why peek.rules {after} hurry")).ok(), "count(bag) = 1");
-    assert_contains(&folder.run(&format!("why peek.rules {after} guess")).ok(), "hidden from the player");
-    assert_contains(&folder.run(&format!("why peek.rules {after} guess --reveal")).ok(), "{zircon}");
+    assert_contains(
+        &folder.run(&format!("why peek.rules {after} guess")).ok(),
+        "hidden from the player",
+    );
+    assert_contains(
+        &folder.run(&format!("why peek.rules {after} guess --reveal")).ok(),
+        "stone = zircon",
+    );
 }
 
 #[test]
 fn explanations_read_well() {
-    let commands = [
-        "why skittles --after take(1) take(3)",
-        "why tic-tac-toe --after mark(b2) mark(b2)",
-        "why chess --after 'go(e2, e4) go(e7, e5) go(d1, h5)' 'go(f7, f6)'",
-        "why english-draughts --after 'slide(c3, d4) slide(f6, e5)' 'slide(a3, b4)'",
-    ];
-    let texts = commands.map(|command| format!("$ houserules {command}\n{}", run(command).ok()));
-    insta::with_settings!({ snapshot_path => root().join("snapshots/messages"), prepend_module_to_snapshot => false, omit_expression => true }, {
+    let attempts = ["guess", "guess --reveal", "hurry", "'steal(ruby)' --reveal", "hury"];
+    let folder = Folder::with(&[("peek.rules", PEEK)]);
+    let texts = attempts.map(|attempt| {
+        let command = format!("why peek.rules --after 'deal(ruby) deal(zircon)' {attempt}");
+        format!("$ houserules {command}\n{}", folder.run(&command).ok())
+    });
+    insta::with_settings!({
+        snapshot_path => root().join("snapshots/messages"),
+        prepend_module_to_snapshot => false,
+        omit_expression => true,
+    }, {
         insta::assert_snapshot!("why", texts.join("\n"));
     });
 }

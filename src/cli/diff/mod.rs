@@ -69,7 +69,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status> {
     let sides = args.sides()?;
     let games = [sides[0].game()?, sides[1].game()?];
-    let effort = Effort::new(args.effort.effort, args.position.seed(), args.backend.get());
+    let effort = Effort::new(args.effort.effort, args.position.seed(), games[0].backend());
     let from = args.position.history(&games[0])?;
     let comparison = compare(&from, &games[1], effort)?;
     if !args.json.json {

@@ -30,15 +30,19 @@ struct Rulebook<'a> {
 pub fn places(games: Both<&Game>, steps: &[String], aspect: &Aspect) -> Both<Vec<Span>> {
     let books = games.map(|game| Rulebook::new(game.graph()));
     let keys = books.iter().flat_map(|book| &book.rules).map(|rule| &*rule.key);
-    let changed: BTreeSet<&str> = keys.filter(|key| books[0].wording(key) != books[1].wording(key)).collect();
+    let changed: BTreeSet<&str> =
+        keys.filter(|key| books[0].wording(key) != books[1].wording(key)).collect();
     let suspects = [0, 1].map(|side| suspects(games[side], side, steps, aspect));
     let blamed = (0..=steps.len() + 1).find_map(|level| {
-        let used = (0..2).flat_map(|side| books[side].behind(suspects[side].get(level).map_or(&[], Vec::as_slice)));
+        let used = (0..2).flat_map(|side| {
+            books[side].behind(suspects[side].get(level).map_or(&[], Vec::as_slice))
+        });
         Some(&used.collect::<BTreeSet<_>>() & &changed).filter(|blamed| !blamed.is_empty())
     });
     let blamed = blamed.unwrap_or(changed);
     [0, 1].map(|side| {
-        let mut spans: Vec<Span> = blamed.iter().flat_map(|key| books[side].own_lines(key, &books[1 - side])).collect();
+        let mut spans: Vec<Span> =
+            blamed.iter().flat_map(|key| books[side].own_lines(key, &books[1 - side])).collect();
         if let Aspect::Fault(faults) = aspect {
             spans.extend(faults[side].filter(|fault| !spans.contains(fault)));
         }
@@ -79,7 +83,9 @@ fn suspects(game: &Game, side: usize, steps: &[String], aspect: &Aspect) -> Vec<
             .collect(),
         Aspect::Chance => vec![control[node].span],
         Aspect::Payoffs => vec![graph.payoff.span],
-        Aspect::Variable(variables) => Vec::from_iter(variables[side].map(|id| graph.catalog[id].span)),
+        Aspect::Variable(variables) => {
+            Vec::from_iter(variables[side].map(|id| graph.catalog[id].span))
+        }
         Aspect::Players | Aspect::Mover | Aspect::Step | Aspect::Fault(_) => Vec::new(),
     };
     let used = traces.into_iter().rev().map(|edges| {
@@ -163,7 +169,8 @@ impl<'a> Rulebook<'a> {
 
     /// The lines under a key that `other` lacks; or, with none, what its own lines stand in for.
     fn own_lines(&self, key: &str, other: &Rulebook) -> Vec<Span> {
-        let theirs: Vec<String> = other.lines(key).into_iter().map(|line| other.code(line)).collect();
+        let theirs: Vec<String> =
+            other.lines(key).into_iter().map(|line| other.code(line)).collect();
         let (all, mut own) = (self.lines(key), self.lines(key));
         own.retain(|&line| !theirs.contains(&self.code(line)));
         if own.is_empty() { all.into_iter().take(2).collect() } else { own }
@@ -174,7 +181,11 @@ fn rules_in(Declaration { kind, span, .. }: Declaration) -> Vec<Rule> {
     use DeclarationKind::*;
     let key = match kind {
         Param(variable) | Var(variable) | Zone { variable, .. } => variable.name.text,
-        Type { name, .. } | Pieces { name, .. } | Def { name, .. } | Action { name, .. } | Score(name) => name.text,
+        Type { name, .. }
+        | Pieces { name, .. }
+        | Def { name, .. }
+        | Action { name, .. }
+        | Score(name) => name.text,
         Remove { name: Some(name), .. } => name.text,
         Remove { kind, name: None } => format!("the {}", kind.text),
         NamedPlayers(_) | NumberedPlayers(..) => "the players".into(),

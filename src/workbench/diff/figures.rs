@@ -1,12 +1,16 @@
 //! Measures how counts, game length and each seat's results moved from one game to the other.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use super::Both;
 use crate::diagnostic::Result;
 use crate::game::History;
 use crate::simulate::{self, Estimate, Plan, Tally, Watch};
+use crate::solve::{self, Budget, Counting, Total};
 use crate::workbench::counts::{Counts, counts};
 use crate::workbench::search::Effort;
 
+const COUNTING_BYTES: usize = 64 << 20;
 const PILOT_GAMES: u64 = 10;
 const FEWEST_GAMES: u64 = 100;
 const MOST_GAMES: u64 = 100_000;
@@ -40,8 +44,28 @@ pub fn figures(
             affordable - affordable % 10u64.pow(affordable.ilog10())
         }
     };
-    let [a, b] = starts.map(|start| counts(start.clone(), effort.seed, 2 * effort.positions));
+    let [a, b] = starts.map(|start| count(start, effort));
     Ok(Figures { counts: [a?, b?], tallies: play(games)? })
+}
+
+fn count(start: &History, effort: Effort) -> Result<Counts> {
+    let mut counts = counts(start.clone(), effort.seed, effort.positions)?;
+    if counts.games.is_none() && !counts.is_dealt {
+        // The solver's smaller keys reach much further. It is stopped if they do not reach the end.
+        let stop = AtomicBool::new(false);
+        let progress = |expanded| stop.store(expanded > effort.positions as u64, Ordering::Relaxed);
+        let budget = Budget {
+            memory: COUNTING_BYTES,
+            stop: Some(&stop),
+            progress: Some(&progress),
+            ..Budget::default()
+        };
+        let count = solve::count(start, &Counting { budget, ..Counting::default() });
+        if let Ok(Total::Finite(games)) = count.map(|count| count.total) {
+            counts.games = Some(games);
+        }
+    }
+    Ok(counts)
 }
 
 /// How far the mean moved. The interval is Newcombe's (Statistics in Medicine 17, 1998), which

@@ -162,7 +162,10 @@ impl<'a> Outline<'a> {
             Ty::Int(lowest, highest) if highest < i32::MAX.into() => format!("{lowest}..{highest}"),
             Ty::Int(..) | Ty::Real => "int".into(),
             Ty::One(domain) => self.type_name(domain),
-            Ty::Maybe(domain) => format!("{}?", self.type_name(domain)),
+            Ty::Maybe(domain) => match self.type_name(domain) {
+                range if range.contains("..") => format!("({range})?"),
+                name => format!("{name}?"),
+            },
             Ty::Set(domain) => format!("set<{}>", self.type_name(domain)),
         }
     }

@@ -144,7 +144,8 @@ impl Sample<'_> {
                 self.unfinished
             ));
         }
-        let played: Vec<String> = self.played.iter().map(|(name, times)| format!("{times} {name}")).collect();
+        let played: Vec<String> =
+            self.played.iter().map(|(name, times)| format!("{times} {name}")).collect();
         lines.extend(wrap("  played:", played.join(",\n").lines(), 6));
         let totals: Vec<String> =
             self.totals.iter().map(|total| number((total * 1e3).round() / 1e3)).collect();

@@ -22,6 +22,7 @@ fn every_game(test: impl Fn(&str, &Game, &Game)) {
         let rules = resolve::load(&NoFiles, file.name, &[]).unwrap();
         let [native, plain] = [Backend::Native, Backend::Interpreter]
             .map(|backend| default_game(&rules, backend).unwrap());
+        assert!(native.backend() == Backend::Native || !cfg!(feature = "native"), "{}", file.name);
         test(file.name, &native, &plain);
     }
 }
@@ -152,7 +153,7 @@ fn pieces_are_conserved_and_moves_are_named_uniquely_and_parse_back() {
 
 fn nothing_is_wrong(factor: f64) {
     every_game(|name, game, _| {
-        let checked = check(game, Effort::new(factor, 0, Backend::Native));
+        let checked = check(game, Effort::new(factor, 0, game.backend()));
         if let Some(problem) = checked.problems.first() {
             panic!(
                 "{name}: {}\n{:?}",

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{each_piece_is_in_one_zone, every_game, payoffs};
+use super::{every_game, payoffs};
 use crate::game::{Action, Game, History, Playouts, Rng, Turn};
-use crate::graph::{NodeKind, Value};
+use crate::graph::Value;
 use crate::limits::GAME_LENGTH;
 
 /// Thousands of figures are compared, so only a gap of this many standard errors counts.
@@ -71,36 +71,27 @@ fn bulk_playouts_end_as_the_interpreters_do_in_distribution() {
 #[test]
 fn bulk_playouts_are_legal_games_with_the_interpreters_ends() {
     every_game(|name, native, plain| {
-        let has_chance = plain
-            .graph()
-            .control
-            .node_weights()
-            .any(|node| matches!(node.kind, NodeKind::Chance(_)));
         let (mut playouts, start) = (Playouts::new(native), plain.start().unwrap());
-        for (stream, is_logged) in [(0, false), (1, true), (2, true)] {
-            let run = if is_logged { Playouts::run_logged } else { Playouts::run };
-            let played = run(&mut playouts, &start, &mut Rng::new(2, stream), GAME_LENGTH).unwrap();
-            assert!(played.finished && plain.turn(playouts.state()) == Turn::Over, "{name}");
-            assert_eq!(playouts.payoffs(), payoffs(plain, playouts.state()), "{name}");
-            each_piece_is_in_one_zone(plain, playouts.state());
-            // The log leaves chance out, so only a game without any can be replayed.
-            if is_logged && !has_chance {
-                let mut history = History::from_state(plain, start.clone());
-                for (mover, chosen) in playouts.log() {
-                    assert_eq!(history.turn(), Turn::Player(mover), "{name}");
-                    assert!(
-                        plain.is_legal(history.state(), chosen).unwrap(),
-                        "{name}: {:?}",
-                        history.texts()
-                    );
-                    history.push(Action::Move(chosen)).unwrap();
-                }
-                assert_eq!(
-                    (history.state(), history.steps().len() as u64),
-                    (playouts.state(), played.moves),
-                    "{name}"
-                );
+        for stream in 0..2 {
+            let length = playouts.finish(&start, &mut Rng::new(2, stream)).unwrap();
+            let (end, worth) = (playouts.state().to_vec(), playouts.payoffs().to_vec());
+            playouts.run_logged(&start, &mut Rng::new(2, stream), GAME_LENGTH).unwrap();
+            let mut history = History::from_state(plain, start.clone());
+            for action in playouts.actions() {
+                let is_allowed = match &action {
+                    Action::Move(chosen) => plain.is_legal(history.state(), *chosen).unwrap(),
+                    Action::Chance(outcome) => plain.urn(history.state()).unwrap().allows(outcome),
+                };
+                assert!(is_allowed, "{name}: {action:?} after {:?}", history.texts());
+                history.push(action).unwrap();
             }
+            let moves = history.steps().filter(|step| matches!(step.1, Action::Move(_))).count();
+            assert_eq!(
+                (history.turn(), history.state(), moves as u64),
+                (Turn::Over, &end[..], length),
+                "{name}"
+            );
+            assert_eq!(worth, payoffs(plain, &end), "{name}");
         }
     });
 }
@@ -117,7 +108,7 @@ fn a_bulk_playout_picks_each_legal_move_equally_often() {
             let mut times: BTreeMap<_, usize> =
                 legal.iter().map(|(chosen, _)| (*chosen, 0)).collect();
             for _ in 0..EACH * legal.len() {
-                playouts.run_logged(history.state(), &mut rng, 4).unwrap();
+                playouts.run_logged(history.state(), &mut rng, 1).unwrap();
                 *times.get_mut(&playouts.log().next().unwrap().1).expect(name) += 1;
             }
             let is_fair =

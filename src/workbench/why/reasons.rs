@@ -230,7 +230,11 @@ impl<'o, 'a> Reasons<'o, 'a> {
         let is_obvious = text.is_empty()
             || text == value
             || ty.domain().is_some_and(|domain| catalog[domain].name == text);
-        let line = if ty == Ty::Bool { format!("`{text}` is {value}") } else { format!("{text} = {value}") };
+        let line = if ty == Ty::Bool {
+            format!("`{text}` is {value}")
+        } else {
+            format!("{text} = {value}")
+        };
         let lines = &mut self.frames[self.frame].1;
         if !self.quiet && !is_obvious && !lines.contains(&line) {
             lines.push(line);
