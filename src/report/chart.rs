@@ -7,7 +7,7 @@ use std::fmt::Write as _;
 use crate::simulate::Estimate;
 
 /// The most columns in a chart; beyond that, neighbouring values share one.
-const MOST_COLUMNS: u64 = 48;
+const MOST_COLUMNS: u64 = 128;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Unit {

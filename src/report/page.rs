@@ -218,7 +218,9 @@ fn histogram(title: &str, across: &str, counts: &BTreeMap<u64, u64>) -> String {
 }
 
 fn rules(case: &Case) -> String {
-    let fired = &case.detail.rules;
+    let all = &case.detail.rules;
+    let mut fired: Vec<&Fired> = all.iter().collect();
+    fired.sort_by_cached_key(|rule| all.iter().position(|first| first.phase == rule.phase));
     let phases = fired.chunk_by(|a, b| a.phase == b.phase).count();
     let chart = |title, unit, count: fn(&Fired) -> u64| {
         let rows = fired.iter().map(|rule| Row {
