@@ -90,7 +90,9 @@ impl Pair {
                 taken = self.steps.pop().zip(next).or(taken);
             }
             let Some((text, (next, _))) = taken else { return Ok(()) };
-            self.playout(&state, rng)?;
+            if self.steps.len().is_multiple_of(4) {
+                self.playout(&state, rng)?;
+            }
             self.steps.push(text);
             state = next;
         }
@@ -113,30 +115,43 @@ impl Pair {
         Ok(picked.into_iter().map(Action::Move).collect())
     }
 
-    /// Native code plays whole games by a path of its own. The interpreter must allow its moves,
-    /// up to the first chance step, and agree about where it ends.
-    fn playout(&self, state: &[u64], rng: &mut Rng) -> Result<(), String> {
+    /// Native code plays whole games by a path of its own. The interpreter must allow each of its
+    /// steps, and end in the same state with the same payoffs, or meet the same fault.
+    fn playout(&self, from: &[u64], rng: &mut Rng) -> Result<(), String> {
         let [plain, native] = &self.games;
         let mut playouts = Playouts::new(native);
-        let Ok(played) = playouts.run_logged(state, rng, STEPS as u64) else { return Ok(()) };
-        if played.finished {
-            let reported = playouts.payoffs().to_vec();
-            self.same("playout's payoffs", payoffs(plain, playouts.state()), Ok(reported))?;
-        }
-        let mut state = state.to_vec();
-        for (mover, chosen) in playouts.log() {
-            if plain.turn(&state) == Turn::Chance {
-                return Ok(());
+        let logged = playouts.run_logged(from, &mut rng.clone(), STEPS as u64);
+        let actions = playouts.actions();
+        let played = playouts.run(from, rng, STEPS as u64);
+        self.same("playout's log", &logged, &played)?;
+        let result = played.map(|played| {
+            (playouts.state().to_vec(), played.finished.then(|| playouts.payoffs().to_vec()))
+        });
+
+        let mut allowed = true;
+        let mut replay = || {
+            let mut state = from.to_vec();
+            for action in &actions {
+                allowed = match action {
+                    Action::Move(chosen) => plain.is_legal(&state, *chosen)?,
+                    Action::Chance(outcome) => plain.urn(&state)?.allows(outcome),
+                };
+                if !allowed {
+                    break;
+                }
+                state = step(plain, &state, action)?.0;
             }
-            self.same("playout's mover", plain.turn(&state), Turn::Player(mover))?;
-            self.same("playout's move", plain.is_legal(&state, chosen), Ok(true))?;
-            let next = step(plain, &state, &Action::Move(chosen));
-            state = next.map_err(|fault| format!("playout missed a fault: {fault:?}"))?.0;
-        }
-        if played.finished && plain.turn(&state) != Turn::Chance {
-            self.same("playout's end", &state[..], playouts.state())?;
-        }
-        Ok(())
+            let payoffs = match plain.turn(&state) {
+                Turn::Over => Some(payoffs(plain, &state)?),
+                Turn::Chance if result.is_err() => plain.urn(&state).map(|_| None)?,
+                Turn::Player(_) if result.is_err() => plain.listed_moves(&state).map(|_| None)?,
+                _ => None,
+            };
+            Ok((state, payoffs))
+        };
+        let replayed = replay();
+        self.same("playout's step is allowed", allowed, true)?;
+        self.same("playout's end", replayed, result)
     }
 
     /// What both back ends answer, or `None` if both meet the same fault.

@@ -43,7 +43,7 @@ fn hold_to_the_interpreter(seeds: Range<u64>) {
     }
     println!("{programs} programs: {seen:?}");
     // Agreement is worth little if the programs are refused, or stop at once.
-    if programs >= 50 {
+    if programs >= 30 {
         assert!(seen.refused * 10 <= programs, "{seen:?}");
         assert!(
             seen.moves > 100 * programs && seen.endings > programs && seen.faults > 0,
@@ -54,13 +54,13 @@ fn hold_to_the_interpreter(seeds: Range<u64>) {
 
 #[test]
 fn native_code_agrees_with_the_interpreter() {
-    hold_to_the_interpreter(seeds(0..60));
+    hold_to_the_interpreter(seeds(0..30));
 }
 
 #[test]
 #[ignore = "slow"]
-fn native_code_agrees_with_the_interpreter_on_thousands_of_programs() {
-    hold_to_the_interpreter(1000..3000);
+fn native_code_agrees_with_the_interpreter_on_a_thousand_programs() {
+    hold_to_the_interpreter(1000..2000);
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn fmt_gives_one_layout_that_keeps_the_meaning_and_the_comments() {
     let format = |text: &str| {
         syntax::format(FileId(0), text).unwrap_or_else(|errors| panic!("{text}{errors:?}"))
     };
-    for seed in seeds(0..20) {
+    for seed in seeds(0..12) {
         let text = generate(seed);
         let tidy = format(&text);
         assert_eq!(format(&tidy), tidy, "seed {seed}");

@@ -10,7 +10,7 @@ use super::documents::{Documents, Lines};
 use super::symbols::{self, Symbol};
 use crate::compile;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::resolve::{self, MAIN_FILE};
+use crate::resolve::{self, MAIN_FILE, Part};
 use crate::source::{Sources, Span};
 use crate::syntax::{self, ast};
 
@@ -41,7 +41,8 @@ impl Analysis {
         let checked = compile::analyse(&rules);
         // Lines that did not parse are missing, so what the checker says of the rest may be wrong.
         let mut remembered = BTreeMap::new();
-        if problems.is_empty() {
+        // So may what it says of shared definitions, which lean on the game that uses them.
+        if problems.is_empty() && matches!(rules.part(MAIN_FILE), Part::Game | Part::Variant) {
             problems = checked.diagnostics;
         } else if let Some(previous) = previous {
             remembered = previous.remembered;

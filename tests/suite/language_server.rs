@@ -178,6 +178,13 @@ fn an_unsaved_mistake_in_a_base_shows_in_its_variant() {
 }
 
 #[test]
+fn shared_definitions_are_not_blamed_for_lacking_a_game() {
+    let mut editor = Editor::start();
+    editor.write("shared", "def near(c) = step(c, orthogonal) & army[mover]\n");
+    assert!(editor.errors("shared").is_empty());
+}
+
+#[test]
 fn hover_gives_the_type_and_the_comment() {
     let mut editor = Editor::start();
     editor.write("base", BASE);
