@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long = "seat", value_name = "SPEC", default_value = "random")]
     seats: Vec<String>,
     /// The simulations a move of the bots that measure skill, rising; or none
-    #[arg(long, value_name = "SIMS,…", default_value = "8,32,128", value_parser = parse_skill)]
+    #[arg(long, value_name = "SIMS,…", default_value = "16,64,256", value_parser = parse_skill)]
     skill: Ladder,
     /// How many games each of those bots plays against the one before
     #[arg(long, value_name = "N", default_value_t = 100)]

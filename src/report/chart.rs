@@ -46,7 +46,10 @@ pub fn rows(title: &str, unit: Unit, rows: &[Row]) -> String {
             bar(row, &scale)
         );
     }
-    let ticks = scale.ticks().map(|tick| {
+    // On a phone there is room for four labels at most.
+    let crowded = scale.ticks().count() > 4 || scale.low < 0 && scale.ticks().count() > 3;
+    let labelled = scale.ticks().zip(scale.low..).filter(|(_, steps)| !crowded || steps % 2 == 0);
+    let ticks = labelled.map(|(tick, _)| {
         format!("<text x='{:.2}%' y='13'>{}</text>", scale.place(tick), scale.label(tick, unit))
     });
     let ticks: String = ticks.collect();

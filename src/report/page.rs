@@ -67,14 +67,16 @@ impl Report<'_> {
         let cases: Vec<(String, &Case)> =
             self.cases.iter().map(|case| (label(case), case)).collect();
         let across = |title, unit, figure: fn(&Case) -> Estimate| {
-            let rows = cases.iter().map(|(label, case)| plain_row(label.clone(), figure(case)));
+            let rows = self.cases.iter().map(|case| Row {
+                group: name.to_owned(),
+                ..plain_row(case.value.unwrap_or_default().to_owned(), figure(case))
+            });
             chart::rows(title, unit, &rows.collect::<Vec<_>>())
         };
         let shape = [
             across("Moves in a game", Unit::Amount, |case| case.tally.moves()),
             across("Games tied for first", Unit::Share, |case| case.tally.ties()),
             across("Choices in a turn", Unit::Amount, |case| point(case.mean_choices())),
-            across("Turns with one legal move", Unit::Share, |case| point(case.forced())),
         ];
         let sheets = cases.iter().map(|(label, case)| {
             let parameters = chips(case.table.parameters.iter().map(setting));
@@ -140,8 +142,8 @@ fn skill(cases: &[(String, &Case)]) -> String {
                 group: group.clone(),
                 label: match one.against {
                     _ if solo => one.simulations.to_string(),
-                    0 => format!("{} against random", one.simulations),
-                    weaker => format!("{} against {weaker}", one.simulations),
+                    0 => format!("{} vs random", one.simulations),
+                    weaker => format!("{} vs {weaker}", one.simulations),
                 },
                 colour: 0,
                 estimate: figure(&one.stronger),

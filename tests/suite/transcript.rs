@@ -2,7 +2,9 @@
 //!
 //! A `rules` block is saved under the last `….rules` name in the text above it, or added to the end
 //! of that file if the paragraph just above says "to the end of". In a `console` block, each
-//! `$ houserules …` line is run and must print the lines below it, where `…` stands for any lines.
+//! `$ houserules …` line is run and must print the lines below it, where `…` stands for any lines;
+//! with ` > NAME` at its end, its output goes to that file. A `diff` block edits the rule file last
+//! named, replacing its `-` lines with its `+` lines.
 
 use std::fs;
 
@@ -24,6 +26,7 @@ pub fn follow(page: &str) -> usize {
                 folder.write(file, format!("{}\n{block}", folder.read(file)));
             }
             "rules" => drop(folder.write(file, block)),
+            "diff" => drop(folder.write(file, edited(&folder.read(file), block))),
             "console" => commands += replay(&folder, block),
             _ => {}
         }
@@ -31,12 +34,25 @@ pub fn follow(page: &str) -> usize {
     commands
 }
 
+fn edited(text: &str, diff: &str) -> String {
+    let side = |sign| {
+        diff.lines().filter_map(|line| line.strip_prefix(sign)).collect::<Vec<_>>().join("\n")
+    };
+    let (old, new) = (side('-'), side('+'));
+    assert!(!old.is_empty() && text.contains(&old), "`{old}` is not in:\n{text}");
+    text.replacen(&old, &new, 1)
+}
+
 fn replay(folder: &Folder, block: &str) -> usize {
     let block = format!("\n{block}");
     let commands: Vec<&str> = block.split("\n$ houserules ").skip(1).collect();
     for command in &commands {
         let (line, shown) = command.split_once('\n').unwrap_or((command, ""));
-        let output = folder.run(line);
+        let redirected = line.rsplit_once(" > ").filter(|(_, name)| !name.contains([' ', '"']));
+        let mut output = folder.run(redirected.map_or(line, |(line, _)| line));
+        if let Some((_, name)) = redirected {
+            folder.write(name, std::mem::take(&mut output.stdout));
+        }
         let failure_shown = shown.contains("error") || shown.to_lowercase().contains("fail");
         let printed = format!("{}{}", output.stdout, output.stderr);
         assert!(output.status < 2 || failure_shown, "`{line}` failed:\n{printed}");
