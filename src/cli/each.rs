@@ -31,21 +31,14 @@ impl Input {
     /// never taken for a list without one.
     pub fn cases(&self) -> Result<Vec<Case<'_>>> {
         let mut cases: Vec<Case> = self.lines().collect();
+        self.check_empty_cells(&mut cases)?;
         let Some(first) = cases.first() else {
             let error = Diagnostic::error("standard input has no cases");
             return Err(error.help("give the number of cases, and then one value a line").into());
         };
         if is_count(&first.value) {
-            let (said, found) = (&first.value, cases.len() - 1);
-            if said.parse() != Ok(found) {
-                let follow = if found == 1 { "line follows" } else { "lines follow" };
-                let error = Diagnostic::error(format!("the count is {said}, but {found} {follow}"))
-                    .label(first.span, "the number of cases")
-                    .help(format!(
-                        "mend the count or the list; if this line is a case itself, put {} on a line above it",
-                        found + 1
-                    ));
-                return Err(self.located(error));
+            if first.value.parse() != Ok(cases.len() - 1) {
+                return Err(self.located(miscount(first, &cases[1..])));
             }
             cases.remove(0);
         }
@@ -68,6 +61,22 @@ impl Input {
         error.note(format!("the case is `{}`, on line {line} of standard input", case.value))
     }
 
+    /// Drops columns that are empty all the way down. Any other gap may be a number that got lost.
+    fn check_empty_cells(&self, cases: &mut [Case]) -> Result<()> {
+        while !cases.is_empty() && cases.iter().all(|case| case.value.starts_with(',')) {
+            cases
+                .iter_mut()
+                .for_each(|case| case.value = case.value[1..].trim_start().to_owned().into());
+        }
+        let has_gap = |case: &&Case| {
+            case.value.contains(',') && case.value.split(',').any(|cell| cell.trim().is_empty())
+        };
+        cases.iter().find(has_gap).map_or(Ok(()), |case| {
+            let error = Diagnostic::error("a value is missing before a separator").at(case.span);
+            Err(self.located(error.help("fill it in, or remove the separator")))
+        })
+    }
+
     fn located(&self, error: Diagnostic) -> Error {
         let mut sources = Sources::default();
         sources.add("standard input", &*self.text);
@@ -88,11 +97,28 @@ fn is_count(value: &str) -> bool {
     value.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Drops what spreadsheets add: quotes, and separators for empty cells at either end.
+fn miscount(count: &Case, cases: &[Case]) -> Diagnostic {
+    let (said, found) = (&count.value, cases.len());
+    let follow = if found == 1 { "line follows" } else { "lines follow" };
+    let error = Diagnostic::error(format!("the count is {said}, but {found} {follow}"))
+        .label(count.span, "the number of cases");
+    let has_words = |case: &&Case| case.value.contains(char::is_alphabetic);
+    match cases.iter().find(has_words) {
+        Some(title) if !cases.iter().all(|case| has_words(&case)) => error
+            .label(title.span, "this has words in it")
+            .help("if that line is a title or a header, remove it"),
+        _ => error.help(format!(
+            "mend the count or the list; if this line is a case itself, put {} on a line above it",
+            found + 1
+        )),
+    }
+}
+
+/// Drops what spreadsheets add: quotes, separators that pad a short row, and `.0` after a number.
 fn tidy(line: &str) -> Cow<'_, str> {
     let is_padding = |letter: char| letter.is_whitespace() || letter == ',';
-    if line.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b';' && byte != b'"') {
-        return line.trim_matches(is_padding).into();
+    if line.bytes().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b';' | b'"' | b'.')) {
+        return line.trim_end_matches(is_padding).trim_start().into();
     }
     let plain = line.chars().filter_map(|letter| match letter {
         '"' | '\u{200b}' => None,
@@ -100,7 +126,13 @@ fn tidy(line: &str) -> Cow<'_, str> {
         _ if letter.is_whitespace() => Some(' '),
         _ => Some(letter),
     });
-    plain.collect::<String>().trim_matches(is_padding).to_owned().into()
+    let plain: String = plain.collect();
+    let cells = plain.split_inclusive(is_padding).map(|cell| {
+        let (word, padding) = cell.split_at(cell.trim_end_matches(is_padding).len());
+        let whole = word.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok());
+        [whole.unwrap_or(word), padding]
+    });
+    cells.flatten().collect::<String>().trim_end_matches(is_padding).trim_start().to_owned().into()
 }
 
 #[cfg(test)]

@@ -1,7 +1,5 @@
 //! Games in which everyone plays at random, each in one call to the back end.
 
-use std::hash::BuildHasher;
-
 use hashbrown::HashTable;
 
 use super::estimate::Sums;
@@ -17,6 +15,8 @@ const MOST_ENDINGS: usize = 1 << 14;
 pub(super) struct Bulk<'a> {
     start: &'a History<'a>,
     seed: u64,
+    /// The likely next round and its generator, made a game early so that nothing waits for it.
+    upcoming: (u64, Rng),
     playouts: Playouts<'a>,
     /// Where an ending's payoffs start in `payoffs`, and how many games had it.
     endings: HashTable<(usize, u64)>,
@@ -29,7 +29,17 @@ pub(super) struct Bulk<'a> {
 impl<'a> Bulk<'a> {
     pub(super) fn new(start: &'a History<'a>, seed: u64, tally: Tally) -> Self {
         let (playouts, endings) = (Playouts::new(start.game), HashTable::new());
-        Self { start, seed, playouts, endings, payoffs: Vec::new(), moves: 0, squares: 0, tally }
+        Self {
+            start,
+            seed,
+            upcoming: (0, Rng::new(seed, 0)),
+            playouts,
+            endings,
+            payoffs: Vec::new(),
+            moves: 0,
+            squares: 0,
+            tally,
+        }
     }
 
     #[cold]
@@ -66,8 +76,10 @@ impl<'a> Bulk<'a> {
 impl Worker for Bulk<'_> {
     #[inline]
     fn play(&mut self, round: u64) -> Result<()> {
-        let moves = match self.playouts.finish(self.start.state(), &mut Rng::new(self.seed, round))
-        {
+        let next = (round + 1, Rng::new(self.seed, round + 1));
+        let (expected, rng) = std::mem::replace(&mut self.upcoming, next);
+        let mut rng = if expected == round { rng } else { Rng::new(self.seed, round) };
+        let moves = match self.playouts.finish(self.start.state(), &mut rng) {
             Ok(moves) => moves,
             Err(fault) => return Err(self.explain(fault, round)),
         };
@@ -97,5 +109,6 @@ fn hash(payoffs: &[f64]) -> u64 {
     let fold = |hash: u64, payoff: &f64| {
         (hash ^ payoff.to_bits()).rotate_left(23).wrapping_mul(0x9e37_79b9_7f4a_7c15)
     };
-    foldhash::fast::FixedState::default().hash_one(payoffs.iter().fold(0, fold))
+    let hash = payoffs.iter().fold(0, fold);
+    hash ^ hash >> 32
 }

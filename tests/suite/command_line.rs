@@ -24,8 +24,7 @@ fn every_command_has_examples_and_a_place_in_the_manual() {
         assert_contains(examples, &format!("houserules {name}"));
         assert_contains(&manual, &format!("`{name}"));
         let options = help.split("Examples:").next().unwrap().lines().filter_map(|line| {
-            line.trim_start()
-                .starts_with('-')
+            (line.starts_with("  -") || line.starts_with("      -"))
                 .then(|| line.split_whitespace().find(|word| word.starts_with("--")))?
         });
         options.for_each(|option| assert_contains(&manual, option));

@@ -64,7 +64,13 @@ fn game_records_and_typed_moves_may_be_saved_any_way() {
 #[test]
 fn cases_may_be_saved_any_way_with_any_separator_and_no_count() {
     assert_all_alike("cases", "2\n1 5\n5 1\n", EACH, "6352 6352\n");
-    for text in ["1 5\n5 1", "2,\n1,5\n5, 1,\n", "2;;\n;;\n1;5\n\"5;1\"\n", "2\n{1, 5}\n{5, 1}"] {
+    for text in [
+        "1 5\n5 1",
+        ",2\n,1.0,5.0\n,5,1\n",
+        "2,\n1,5\n5, 1,\n",
+        "2;;\n;;\n1;5\n\"5;1\"\n",
+        "2\n{1, 5}\n{5, 1}",
+    ] {
         assert_eq!(run_with_input(EACH, text).ok(), "6352 6352\n");
     }
 }
@@ -76,6 +82,9 @@ fn doubtful_cases_are_refused_with_the_cause_and_the_line() {
         (b"Red skittles\n2\n1 5\n5 1\n", "title"),
         (b"2\n1 5\n\n5 10\n", "standard input:4:1"),
         (b"1\n1\xa05\n", "line 2 has the byte 0xA0"),
+        (b"2\nfirst,second\n1,5\n5,1\n", "header"),
+        (b"2\n1,,5\n5,1\n", "a value is missing"),
+        (b"2\n1,5\n,5,1\n", "a value is missing"),
         (b"", "no cases"),
     ] {
         let output = run_with_input(EACH, bytes).exits(2);

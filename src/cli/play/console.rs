@@ -121,7 +121,11 @@ impl Completer for Words {
     ) -> rustyline::Result<(usize, Vec<String>)> {
         let typed = line[..at].strip_prefix("why ").unwrap_or(&line[..at]).trim_start();
         let squeeze = |text: &str| text.replace(' ', "").to_lowercase();
-        let commands = self.commands.iter().copied().filter(|_| !typed.is_empty());
+        let commands = self
+            .commands
+            .iter()
+            .copied()
+            .filter(|_| !typed.is_empty() && !line.starts_with("why "));
         let all = || self.moves.iter().map(String::as_str).chain(commands.clone());
         let mut found: Vec<&str> =
             all().filter(|text| squeeze(text).starts_with(&squeeze(typed))).collect();
