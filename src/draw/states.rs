@@ -16,17 +16,23 @@ pub fn draw_states(start: &History, depth: Option<usize>) -> Result<Drawing> {
     let mut states = DiGraph::<Vec<u64>, Way>::new();
     let first = states.add_node(start.state().to_vec());
     let mut known = foldhash::HashMap::from_iter([(start.state().to_vec(), first)]);
-    let mut waiting = VecDeque::from([(start.clone(), first)]);
-    while let Some((history, from)) = waiting.pop_front() {
-        if depth == Some(history.steps().len() - start.steps().len()) {
-            break;
-        }
-        for (action, way) in ways(game, history.state()).map_err(|fault| history.error(fault))? {
-            let mut next = history.clone();
-            next.push(action)?;
-            let to: NodeIndex = *known.entry(next.state().to_vec()).or_insert_with(|| {
-                let to = states.add_node(next.state().to_vec());
-                waiting.push_back((next, to));
+    // For each state, the one from which it was first reached, and how.
+    let mut origins: Vec<Option<(NodeIndex, Action)>> = vec![None];
+    let mut waiting = VecDeque::from([(first, 0)]);
+    while let Some((from, steps)) = waiting.pop_front().filter(|&(_, steps)| depth != Some(steps)) {
+        let found = ways(game, &states[from]);
+        for (action, way) in
+            found.map_err(|fault| history_of(start, &origins, from).error(fault))?
+        {
+            let mut next = vec![0; game.words()];
+            if game.act(&states[from], &action, &mut next).is_err() {
+                // Taking the step again gives the fault with the moves that led to it.
+                history_of(start, &origins, from).push(action.clone())?;
+            }
+            let to = *known.entry(next).or_insert_with_key(|next| {
+                let to = states.add_node(next.clone());
+                origins.push(Some((from, action)));
+                waiting.push_back((to, steps + 1));
                 to
             });
             states.add_edge(from, to, way);
@@ -49,6 +55,20 @@ pub fn draw_states(start: &History, depth: Option<usize>) -> Result<Drawing> {
         graph.add_edge(edge.source(), edge.target(), edge.weight);
     }
     Ok(Drawing { title: game.graph().name.clone(), graph })
+}
+
+fn history_of<'a>(
+    start: &History<'a>,
+    origins: &[Option<(NodeIndex, Action)>],
+    state: NodeIndex,
+) -> History<'a> {
+    let origin = |state: NodeIndex| origins[state.index()].as_ref();
+    let steps: Vec<_> =
+        std::iter::successors(origin(state), |(earlier, _)| origin(*earlier)).collect();
+    let mut history = start.clone();
+    // Each of these steps has been taken once already, without a fault.
+    let _ = steps.into_iter().rev().try_for_each(|(_, action)| history.push(action.clone()));
+    history
 }
 
 fn ways(game: &Game, state: &[u64]) -> Result<Vec<(Action, Way)>, Fault> {

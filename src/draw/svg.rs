@@ -23,7 +23,7 @@ const MARGIN: f64 = 16.0;
 const STYLE: &str = "text{font:12px ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace;\
     fill:#0f172a;text-anchor:middle;dominant-baseline:central}\
     .way{fill:none;stroke:#64748b;stroke-width:1.2}.move{stroke:#2563eb;stroke-width:1.8}\
-    .stop tspan:first-child{font-weight:bold}";
+    .decision tspan:first-child,.start tspan,.end tspan:first-child{font-weight:bold}";
 
 pub fn svg(drawing: &Drawing) -> Result<String, Diagnostic> {
     let edges = drawing.graph.edge_count();
@@ -54,11 +54,8 @@ pub fn svg(drawing: &Drawing) -> Result<String, Diagnostic> {
         }
     }
     for (stop, &centre) in drawing.graph.node_weights().zip(&placed.stops) {
-        body += &format!(
-            "<g class=\"stop\">{}{}</g>\n",
-            shape(stop, centre),
-            text(centre, &stop.lines)
-        );
+        let (kind, shape) = (stop.kind.name(), shape(stop, centre));
+        body += &format!("<g class=\"{kind}\">{shape}{}</g>\n", text(centre, &stop.lines));
     }
     let marker = |id: &str, colour: &str| {
         format!(

@@ -23,7 +23,7 @@ impl resolve::Files for Disk {
         let name = format!("`{}`", path.display());
         let size = match fs::metadata(path) {
             Ok(found) if found.is_file() => found.len(),
-            // A folder called `chess` must not hide the game.
+            // A folder must not hide the built-in game of its name.
             Ok(found) if found.is_dir() => return Ok(None),
             // A device or a pipe might never end.
             Ok(_) => return Err(Diagnostic::error(format!("{name} is not an ordinary file"))),

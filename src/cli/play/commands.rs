@@ -50,6 +50,36 @@ impl Sitting<'_> {
         };
         COMMANDS.iter().find(fits).map(|command| (command.run)(self, rest.trim(), menu))
     }
+
+    /// Without a name, it goes to the file that it came from, or else to a new one.
+    pub(super) fn save(&mut self, name: &str) -> Result<()> {
+        let file = match (name.trim_matches(['"', '\'']), &self.file) {
+            ("", Some(file)) => file.clone(),
+            ("", None) => unused_name(&self.record.game),
+            (name, _) => match name.strip_prefix("~/").zip(std::env::home_dir()) {
+                Some((rest, home)) => home.join(rest),
+                None => PathBuf::from(name),
+            },
+        };
+        if file.is_file() && !files::read_text(&file).is_ok_and(|text| Record::is_one(&text)) {
+            let message =
+                format!("`{}` is not a game record, so it was left alone", file.display());
+            return Err(Diagnostic::error(message).help("choose another name").into());
+        }
+        let mut record = self.record.clone();
+        record.seats = self.session.occupants.iter().map(ToString::to_string).collect();
+        for name in [&mut record.game].into_iter().chain(&mut record.with) {
+            *name = files::name_as_seen_from(name, &file);
+        }
+        files::write_atomically(&file, record.text(&self.session.history))?;
+        let shown = output::shell_word(&file.display().to_string());
+        say!(
+            "Saved. To go on with it: {}",
+            styled(NAME, format!("houserules play --resume {shown}"))
+        );
+        (self.file, self.saved) = (Some(file), self.session.history.texts());
+        Ok(())
+    }
 }
 
 fn help(_: &mut Sitting, _: &str, menu: &Menu) -> Result<Next> {
@@ -142,31 +172,10 @@ fn hint(sitting: &mut Sitting, typed: &str, menu: &Menu) -> Result<Next> {
 }
 
 fn save(sitting: &mut Sitting, name: &str, _: &Menu) -> Result<Next> {
-    let file = match (name.trim_matches(['"', '\'']), &sitting.file) {
-        ("", Some(file)) => file.clone(),
-        ("", None) => unused_name(&sitting.record.game),
-        (name, _) => match name.strip_prefix("~/").zip(std::env::home_dir()) {
-            Some((rest, home)) => home.join(rest),
-            None => PathBuf::from(name),
-        },
-    };
-    if file.is_file() && !files::read_text(&file).is_ok_and(|text| Record::is_one(&text)) {
-        let message = format!("`{}` is not a game record, so it was left alone", file.display());
-        return Err(Diagnostic::error(message).help("choose another name").into());
-    }
-    let mut record = sitting.record.clone();
-    record.seats = sitting.session.occupants.iter().map(ToString::to_string).collect();
-    for name in [&mut record.game].into_iter().chain(&mut record.with) {
-        *name = files::name_as_seen_from(name, &file);
-    }
-    files::write_atomically(&file, record.text(&sitting.session.history))?;
-    let shown = output::shell_word(&file.display().to_string());
-    say!("Saved. To go on with it: {}", styled(NAME, format!("houserules play --resume {shown}")));
-    (sitting.file, sitting.saved) = (Some(file), sitting.session.history.texts());
-    Ok(Next::AskAgain)
+    sitting.save(name).map(|()| Next::AskAgain)
 }
 
-/// `chess.game`, or if that is taken, `chess-2.game` and so on.
+/// `NAME.game`, or if that is taken, `NAME-2.game` and so on.
 fn unused_name(game: &str) -> PathBuf {
     let stem = Path::new(game).file_stem().unwrap_or_default().to_string_lossy();
     let numbered = (2..).map(|number| format!("{stem}-{number}.game"));

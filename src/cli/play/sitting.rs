@@ -51,6 +51,17 @@ impl<'a> Sitting<'a> {
 
     pub fn run(mut self) -> Result<Status> {
         self.welcome();
+        // A bot may run into a fault in the rules, and the game can go on once that is mended.
+        self.play().inspect_err(|_| {
+            if self.has_something_to_lose()
+                && let Err(error) = self.save("")
+            {
+                output::error(&error);
+            }
+        })
+    }
+
+    fn play(&mut self) -> Result<Status> {
         let mut at_keyboard = None;
         loop {
             let is_shared = self.session.keeps_secrets();
@@ -257,12 +268,14 @@ impl<'a> Sitting<'a> {
         Ok(Next::AskAgain)
     }
 
-    fn may_leave(&self, warned: &mut bool) -> bool {
+    fn has_something_to_lose(&self) -> bool {
         let history = &self.session.history;
-        let is_safe = !self.console.is_terminal()
-            || history.turn() == Turn::Over
-            || history.texts() == self.saved;
-        if is_safe || std::mem::replace(warned, true) {
+        let is_playing = self.console.is_terminal() && self.viewer != Viewer::Onlooker;
+        is_playing && history.turn() != Turn::Over && history.texts() != self.saved
+    }
+
+    fn may_leave(&self, warned: &mut bool) -> bool {
+        if !self.has_something_to_lose() || std::mem::replace(warned, true) {
             return true;
         }
         say!("This game is not saved. `save` keeps it; quit again to leave anyway.");
