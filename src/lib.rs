@@ -18,6 +18,7 @@
 //! The library never prints. An [`Error`] displays as it would on the command line.
 
 #![warn(missing_docs)]
+#![deny(unsafe_code)]
 
 mod diagnostic;
 mod limits;

@@ -106,15 +106,7 @@ impl Game {
 
     /// The state before `setup`. Write any run-time parameter into it, then [`Self::advance`].
     pub fn before_setup(&self) -> State {
-        let (graph, layout) = (self.graph(), self.layout());
-        let mut state = vec![0; layout.words];
-        for variable in graph.catalog.variable_ids() {
-            for (slot, value) in graph.catalog[variable].initial.iter().enumerate() {
-                layout.write(&mut state, variable, slot, value);
-            }
-        }
-        layout.set_node(&mut state, graph.start);
-        state
+        self.machine.program.before_setup()
     }
 
     pub fn start(&self) -> Result<State, Fault> {

@@ -1,6 +1,6 @@
 //! Plays a game out with every move chosen uniformly at random.
 
-use super::{Action, Backend, Game, Move, Rng, Turn};
+use super::{Action, Backend, Game, Move, Rng, Successors, Turn};
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Fault, Set};
 use crate::limits;
@@ -11,7 +11,7 @@ pub struct Playouts<'a> {
     game: &'a Game,
     state: Vec<u64>,
     next: Vec<u64>,
-    legal: Vec<Move>,
+    legal: Successors,
     payoffs: Vec<f64>,
     log: Vec<[u64; 2]>,
 }
@@ -31,7 +31,7 @@ impl<'a> Playouts<'a> {
             game,
             next: state.clone(),
             state,
-            legal: Vec::new(),
+            legal: Successors::default(),
             payoffs: vec![0.0; game.players()],
             log: Vec::new(),
         }
@@ -126,11 +126,12 @@ impl<'a> Playouts<'a> {
             match stop {
                 Some(Stop::Finished) => return Ok(true),
                 Some(Stop::Paused) if progress.steps_left > 0 => {}
+                Some(Stop::AtChain) => self.pick_chain(progress)?,
                 _ => {
                     if stop.is_none() {
                         self.catch_up(progress)?;
                     }
-                    if stop != Some(Stop::AtChain) && self.game.backend() == Backend::Native {
+                    if self.game.backend() == Backend::Native {
                         self.game.advance(&self.state, &mut self.next)?;
                         std::mem::swap(&mut self.state, &mut self.next);
                     }
@@ -179,18 +180,35 @@ impl<'a> Playouts<'a> {
         Ok(())
     }
 
+    /// Listing chains plays each of them, so the state after the chosen one is already there.
+    fn pick_chain(&mut self, progress: &mut Progress) -> Result<(), Fault> {
+        self.legal.clear();
+        self.game.successors(&self.state, &mut self.legal)?;
+        let (pick, words) = (progress.rng.below(self.legal.moves.len()), self.state.len());
+        self.note(&Action::Move(self.legal.moves[pick]), progress);
+        self.state.copy_from_slice(&self.legal.states[pick * words..][..words]);
+        Ok(())
+    }
+
     fn step(&mut self, progress: &mut Progress) -> Result<(), Fault> {
         let action = if self.game.turn(&self.state) == Turn::Chance {
             Action::Chance(self.game.urn(&self.state)?.sample(&mut progress.rng))
         } else {
             self.legal.clear();
-            self.game.legal_moves(&self.state, &mut self.legal)?;
-            Action::Move(self.legal[progress.rng.below(self.legal.len())])
+            self.game.legal_moves(&self.state, &mut self.legal.moves)?;
+            Action::Move(self.legal.moves[progress.rng.below(self.legal.moves.len())])
         };
         self.take(&action, progress)
     }
 
     fn take(&mut self, action: &Action, progress: &mut Progress) -> Result<(), Fault> {
+        self.note(action, progress);
+        self.game.act(&self.state, action, &mut self.next)?;
+        std::mem::swap(&mut self.state, &mut self.next);
+        Ok(())
+    }
+
+    fn note(&mut self, action: &Action, progress: &mut Progress) {
         match (action, self.game.turn(&self.state)) {
             (Action::Move(chosen), Turn::Player(mover)) => self.log.push([mover as u64, chosen.0]),
             (Action::Chance(outcome), _) => {
@@ -205,9 +223,6 @@ impl<'a> Playouts<'a> {
             _ => {}
         }
         progress.steps_left -= 1;
-        self.game.act(&self.state, action, &mut self.next)?;
-        std::mem::swap(&mut self.state, &mut self.next);
-        Ok(())
     }
 }
 

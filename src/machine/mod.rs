@@ -41,8 +41,9 @@ pub struct Machine {
     native: Option<native::Native>,
 }
 
-/// How far a random playout has come.
+/// How far a random playout has come. Native code reads and writes it as three words.
 #[derive(Clone)]
+#[repr(C)]
 pub struct Progress {
     pub rng: Rng,
     pub steps_left: u64,

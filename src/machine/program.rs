@@ -92,6 +92,19 @@ impl Program {
         })
     }
 
+    /// Every variable at its starting value, at the graph's first node.
+    pub fn before_setup(&self) -> Vec<u64> {
+        let Self { graph, layout, .. } = self;
+        let mut state = vec![0; layout.words];
+        for variable in graph.catalog.variable_ids() {
+            for (slot, value) in graph.catalog[variable].initial.iter().enumerate() {
+                layout.write(&mut state, variable, slot, value);
+            }
+        }
+        layout.set_node(&mut state, graph.start);
+        state
+    }
+
     pub fn edges_from(&self, node: NodeId) -> &[EdgeId] {
         &self.edges[node.index()]
     }

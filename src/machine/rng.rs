@@ -2,6 +2,7 @@
 
 /// Wang Yi's wyrand: one word of state, which native code can keep in a register.
 #[derive(Clone, Debug)]
+#[repr(transparent)]
 pub struct Rng(pub(super) u64);
 
 pub(super) const INCREMENT: u64 = 0xa076_1d64_78bd_642f;

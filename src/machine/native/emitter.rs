@@ -17,8 +17,8 @@ use crate::machine::optimise::{Binder, Plan, TableRef, Term};
 /// A set's words, lowest first, or one word for anything else. Bits past a set's size are zero.
 pub type Words = SmallVec<[Value; 2]>;
 
-/// A function larger than this is left to the interpreter.
-const MOST_INSTRUCTIONS: usize = 500_000;
+/// A larger function is left to the interpreter: allocating its registers would take minutes.
+const MOST_INSTRUCTIONS: usize = 300_000;
 const MOST_STACK_BYTES: usize = 256 << 10;
 
 pub struct Emitter<'a> {

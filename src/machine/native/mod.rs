@@ -39,6 +39,14 @@ pub struct Native {
     widest_urn: usize,
 }
 
+/// What a logged playout reads and updates: its progress, and two addresses in the log.
+#[repr(C)]
+struct Logging {
+    progress: Progress,
+    at: u64,
+    last: u64,
+}
+
 /// Terms nest as deeply as the rules do once written out, which is more than a caller's stack may allow.
 const COMPILER_STACK: usize = 256 << 20;
 
@@ -251,44 +259,27 @@ impl Native {
         payoffs: &mut [f64],
     ) -> Option<Stop> {
         let (next, payoffs) = (self.next_state(next), self.payoff_words(payoffs));
-        let mut words = [progress.rng.0, progress.steps_left, progress.chance_steps, 0, 0];
         let result = if let Some(log) = log {
             // The code checks for room once a step, and a step's entries are at most its draws and one more.
             let slack = 64 * bits::words_for(self.widest_urn) + 1;
             log.reserve(slack + 256);
             let spare = log.spare_capacity_mut();
-            let start = spare.as_mut_ptr() as u64;
-            (words[3], words[4]) = (start, start + 16 * (spare.len() - slack) as u64);
-            // SAFETY: both buffers' lengths are checked, and the log has `slack` entries past its stated end.
-            let result = unsafe {
-                self.call(
-                    program,
-                    Function::LoggedPlayout,
-                    state,
-                    words.as_mut_ptr() as u64,
-                    next,
-                    payoffs,
-                )
-            };
-            // SAFETY: the code filled the log up to where it left this word.
-            unsafe { log.set_len(log.len() + (words[3] - start) as usize / 16) };
-            progress.rng.0 = words[0];
+            let (start, room) = (spare.as_mut_ptr() as u64, spare.len() - slack);
+            let mut logging =
+                Logging { progress: progress.clone(), at: start, last: start + 16 * room as u64 };
+            let input = &raw mut logging as u64;
+            // SAFETY: both buffers' lengths are checked, and the log has `slack` entries past `last`.
+            let result =
+                unsafe { self.call(program, Function::LoggedPlayout, state, input, next, payoffs) };
+            // SAFETY: the code filled the log up to `at`.
+            unsafe { log.set_len(log.len() + (logging.at - start) as usize / 16) };
+            *progress = logging.progress;
             result
         } else {
-            // SAFETY: both buffers' lengths are checked, and this function has no log.
-            unsafe {
-                self.call(
-                    program,
-                    Function::Playout,
-                    state,
-                    words.as_mut_ptr() as u64,
-                    next,
-                    payoffs,
-                )
-            }
+            let input = std::ptr::from_mut(progress) as u64;
+            // SAFETY: both buffers' lengths are checked, and this function uses only a `Progress`.
+            unsafe { self.call(program, Function::Playout, state, input, next, payoffs) }
         }?;
-        (progress.rng.0, progress.steps_left, progress.chance_steps) =
-            (words[0], words[1], words[2]);
         [Stop::Finished, Stop::Paused, Stop::AtChain]
             .into_iter()
             .find(|&stop| stop as i64 == result)

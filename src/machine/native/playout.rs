@@ -5,14 +5,18 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use cranelift_frontend::Variable;
+use foldhash::HashMap;
 
 use super::bits::words_for;
 use super::emitter::{Emitter, Words};
 use super::functions::GAVE_UP;
 use super::steps::Arrivals;
 use super::{LOG_DRAWN, LOG_RESOLVED, Stop};
-use crate::graph::{LocalId, Set};
-use crate::machine::optimise::{Choice, Draw, Family, Point, PointKind, Risky};
+use crate::graph::{EdgeId, LocalId, Set};
+use crate::machine::optimise::{
+    Choice, Draw, Family, Point, PointKind, Risky, nearly_always_legal,
+};
+use crate::machine::program::EDGE_BITS;
 use crate::machine::rng::{INCREMENT, SCRAMBLE};
 
 /// With more families than this, they go in a list on the stack.
@@ -32,6 +36,7 @@ struct Run {
     list: (Value, usize),
     /// The block that stores the state and returns, with the node and the result that it uses.
     exit: (Block, Variable, Variable),
+    guesses: HashMap<EdgeId, usize>,
 }
 
 impl Emitter<'_> {
@@ -44,7 +49,7 @@ impl Emitter<'_> {
         payoffs: Value,
     ) {
         let [rng, steps_left, chance_steps, log] = [0, 1, 2, 3].map(|word| {
-            let value = self.load(progress, word);
+            let value = if word < 3 || logged { self.load(progress, word) } else { self.int(0) };
             self.variable(value)
         });
         let points = &self.plan.points;
@@ -59,6 +64,7 @@ impl Emitter<'_> {
             chance_steps,
             log: logged.then(|| (log, self.load(progress, 4))),
             list: (self.stack(list_words), list_words),
+            guesses: nearly_always_legal(self.program),
             exit: (self.block(), self.counter(), self.counter()),
         };
         let has_chance = points.iter().any(|point| matches!(point.kind, PointKind::Chance { .. }));
@@ -237,11 +243,30 @@ impl Emitter<'_> {
             return self.enter(none);
         }
         rank.iter().for_each(|choice| self.give_up_if(choice.risk));
+        if let [choice] = rank
+            && let Some(&members) = run.guesses.get(&choice.edge).filter(|_| choice.trial == 0)
+        {
+            self.guess(run, arrivals, choice, members);
+        }
         if self.list_words(rank) > 0 {
             self.pick_from_list(run, arrivals, rank)
         } else {
             self.pick_from_registers(run, arrivals, rank)
         }
+    }
+
+    /// Picks any member for the move's one argument, and plays it if it is legal. Otherwise the
+    /// exact pick that follows decides, so each legal move stays as likely as the others.
+    fn guess(&mut self, run: &Run, arrivals: &mut Arrivals, choice: &Choice, members: usize) {
+        let members = self.int(members as i64);
+        let member = self.below(run, members);
+        self.set_local(self.program.graph.control[choice.edge].arguments()[0].local, &[member]);
+        let allowed = self.word(choice.allowed.value);
+        self.divert(allowed, |this| {
+            let argument = this.shift_left_int(member, EDGE_BITS.into());
+            let code = this.add_int(argument, choice.edge.index() as i64);
+            this.play(run, arrivals, choice, code, this.give_up);
+        });
     }
 
     fn play(

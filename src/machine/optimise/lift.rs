@@ -112,6 +112,11 @@ impl Terms {
                 let (then, otherwise) = (is_in(self, 1), is_in(self, 2));
                 self.choose(args[0], then, otherwise)
             }
+            Op::Shift(by) => {
+                let (before, all) = (self.plus(member, -by as i64), self.full(size));
+                let (was_in, stays) = (self.contains(args[0], before), self.contains(all, member));
+                self.and(was_in, stays)
+            }
             _ => return None,
         };
         self.lift(binder, spread)
