@@ -14,7 +14,7 @@ pub use moves::Successors;
 pub use notation::{split_call, split_moves};
 #[cfg(all(test, feature = "native"))]
 pub use playout::logged_actions;
-pub use playout::{Played, Playouts, too_long};
+pub use playout::{Playouts, too_long};
 
 use crate::diagnostic::{Error, Result};
 use crate::graph::{Expr, Fault, Graph, NodeId, NodeKind, Set, Value};
@@ -100,6 +100,7 @@ impl Game {
     }
 
     /// A fault with the sources that it points into.
+    #[expect(clippy::boxed_local, reason = "every fault arrives boxed")]
     pub fn error(&self, fault: Fault) -> Error {
         Error::new(vec![*fault], self.graph().sources.clone())
     }

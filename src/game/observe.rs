@@ -6,11 +6,14 @@ use super::{Action, Game, Move, Turn};
 use crate::graph::{ArgumentSight, DomainId, NodeKind, Role, Ty, VarId, low_bits};
 use crate::machine::Program;
 
+/// The words that a zone lies in, each with the mask of its bits.
+type ZoneBits = SmallVec<[(usize, u64); 2]>;
+
 pub(super) struct Sight {
     /// For each player, the bits of a state that they see.
     masks: Vec<Vec<u64>>,
-    /// For each player, the zones of which they see only the size: each one's words and their bits.
-    counted: Vec<Vec<SmallVec<[(usize, u64); 2]>>>,
+    /// For each player, the zones of which they see only the size.
+    counted: Vec<Vec<ZoneBits>>,
     /// For each player, the zones that they see: the kind of piece, and the first bit.
     zones: Vec<Vec<(DomainId, usize)>>,
     hides_something: bool,

@@ -63,7 +63,7 @@ impl<'a> Playouts<'a> {
         Ok(played(progress, rng, most, finished))
     }
 
-    /// Like [`Self::run`], a little slower, and keeps the steps for [`Self::log`] and [`Self::actions`].
+    /// Like [`Self::run`], a little slower, and keeps the steps for [`Self::actions`].
     pub fn run_logged(&mut self, from: &[u64], rng: &mut Rng, most: u64) -> Result<Played, Fault> {
         let mut progress = Progress { rng: rng.clone(), steps_left: most, chance_steps: 0 };
         self.state.copy_from_slice(from);
@@ -83,11 +83,10 @@ impl<'a> Playouts<'a> {
     }
 
     /// Each mover and move of the last logged playout.
-    pub fn log(&self) -> impl DoubleEndedIterator<Item = (usize, Move)> + '_ {
-        self.log
-            .iter()
-            .filter(|entry| entry[0] < LOG_RESOLVED)
-            .map(|&[mover, code]| (mover as usize, Move(code)))
+    #[cfg(test)]
+    pub fn log(&self) -> impl Iterator<Item = (usize, Move)> + '_ {
+        let moves = self.log.iter().filter(|entry| entry[0] < LOG_RESOLVED);
+        moves.map(|&[mover, code]| (mover as usize, Move(code)))
     }
 
     /// Every step of the last logged playout, up to and with one that faulted. A logged playout

@@ -359,7 +359,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn copy(&mut self, from: Value, to: Value, words: std::ops::Range<usize>) {
-        let mut one = |this: &mut Self, from, to, word| {
+        let one = |this: &mut Self, from, to, word| {
             let value = this.load(from, word);
             this.store(to, word, value);
         };

@@ -436,7 +436,9 @@ impl Emitter<'_> {
                 .enumerate()
                 .for_each(|(word, &value)| this.store(entry, LIST_HEADER + word, value));
             this.increase(total, -1);
-            run.log.into_iter().for_each(|(log, _)| drop(this.increase(log, -16)));
+            if let Some((log, _)) = run.log {
+                this.increase(log, -16);
+            }
         });
     }
 }
