@@ -1,7 +1,6 @@
 //! What `count`, `odds` and `solve` share: their limits, their progress, `--each` and their tables.
 
 use serde_json::{Value, json};
-use unicode_width::UnicodeWidthStr;
 
 use super::Status;
 use super::each::{Case, Input};
@@ -39,6 +38,9 @@ pub struct ExactOptions {
 /// conditions. An error comes with the number of its state.
 pub type Answers<'a, T> =
     dyn Fn(&Game, &[Expr], &[u64], Budget) -> Result<Vec<T>, (usize, Error)> + 'a;
+
+/// How many cases may be tried in place of a default, so that a title among them is not fatal.
+const STAND_INS: usize = 3;
 
 impl ExactOptions {
     /// Runs `work` with a progress bar, and with Ctrl-C as a request to stop.
@@ -97,18 +99,31 @@ impl ExactOptions {
             let compiled = compile::compile(&rules, settings)?;
             Ok::<_, Error>((Game::new(compiled.graph, self.game.backend())?, compiled.conditions))
         };
-        let (game, conditions) =
-            build(&Settings { run_time: Some(name.to_owned()), ..settings.clone() })?;
-        let input = Input::read()?;
+        let with_value = |case: &Case| {
+            let mut settings = settings.clone();
+            settings.parameters.retain(|parameter| parameter.0 != name);
+            settings.parameters.push((name.to_owned(), case.value.to_string()));
+            settings
+        };
+        let open = |settings| build(&Settings { run_time: Some(name.to_owned()), ..settings });
+        let (built, input) = (open(settings.clone()), Input::read()?);
         let cases = input.cases()?;
         let failed = |case: &Case, error| input.failed_case(case, error);
+        // The default may not suit the other parameters, and then a case stands in for it.
+        let (game, conditions) = built.or_else(|error| {
+            let mut tries = cases.iter().take(STAND_INS).map(|case| (case, open(with_value(case))));
+            match tries.next() {
+                Some((_, Ok(built))) => Ok(built),
+                Some((case, Err(own))) if own.to_string() != error.to_string() => {
+                    tries.find_map(|(_, built)| built.ok()).ok_or_else(|| failed(case, own))
+                }
+                _ => Err(error),
+            }
+        })?;
         let parameter = game.graph().parameters.iter().find(|parameter| parameter.name == name);
         let Some(variable) = parameter.and_then(|parameter| parameter.variable) else {
             let afresh = |case: &Case, budget: Budget| {
-                let mut settings = settings.clone();
-                settings.parameters.retain(|parameter| parameter.0 != name);
-                settings.parameters.push((name.to_owned(), case.value.to_string()));
-                let (game, conditions) = build(&settings)?;
+                let (game, conditions) = build(&with_value(case))?;
                 let start = self.position.history(&game)?;
                 let found = answers(&game, &conditions, start.state(), budget);
                 Ok(found.map_err(|(_, error)| error)?.swap_remove(0))
@@ -117,7 +132,6 @@ impl ExactOptions {
                 cases.iter().map(|case| afresh(case, budget).map_err(|e| failed(case, e))).collect()
             });
         };
-        // `--after` is read once: it may name a file.
         let has_moves = !self.position.moves()?.is_empty();
         let (mut blank, mut roots) = (game.before_setup(), vec![0; cases.len() * game.words()]);
         for (case, root) in cases.iter().zip(roots.chunks_exact_mut(game.words())) {
@@ -142,18 +156,8 @@ impl ExactOptions {
 
 /// Prints rows under a heading, each column but the first set to the right.
 pub fn table(heading: Vec<String>, rows: Vec<Vec<String>>) {
-    let all = || std::iter::once(&heading).chain(&rows);
-    let width = |column: usize| all().map(|row| row[column].width()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..heading.len()).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, width))| {
-            let padding = " ".repeat(width - cell.width());
-            if column == 0 { format!("{cell}{padding}") } else { format!("{padding}{cell}") }
-        });
-        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
-    };
-    let body: String = rows.iter().map(|row| line(row) + "\n").collect();
-    output::print(&format!("{}\n{body}", output::styled(BOLD, line(&heading))));
+    let heading = heading.into_iter().map(|title| output::styled(BOLD, title)).collect();
+    output::print(&output::columns(&[vec![heading], rows].concat(), 1));
 }
 
 /// A JSON number, without a point if it is whole.

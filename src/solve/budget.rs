@@ -62,6 +62,9 @@ pub struct Meter<'a> {
     depth: AtomicU64,
 }
 
+/// About what the program takes before it has any table.
+const PROGRAM_BYTES: usize = 24 << 20;
+
 struct Memory {
     limit: usize,
     used: AtomicUsize,
@@ -83,7 +86,7 @@ pub struct Ticker<'a> {
 impl<'a> Meter<'a> {
     pub fn new(budget: Budget<'a>) -> Self {
         // The rest is for the allocator's waste and the program itself.
-        let limit = budget.memory / 8 * 7;
+        let limit = (budget.memory - PROGRAM_BYTES.min(budget.memory / 2)) / 8 * 7;
         let memory = Arc::new(Memory { limit, used: 0.into(), peak: 0.into() });
         Self { budget, memory, expanded: 0.into(), depth: 0.into() }
     }

@@ -82,6 +82,7 @@ impl<'a> Memo<'a> {
 
     /// Counts the games from `root`, with at most about `room` keys in the table.
     pub fn walk(&mut self, root: &[u64], room: usize) -> Result<Walked, Stop> {
+        self.meter.check()?;
         self.frames.clear();
         self.steps.truncate(0, root.len());
         self.steps.push(root);

@@ -3,6 +3,7 @@
 //! Each question gets its own [`space::Space`]: the rules sliced to what it needs, and keys to
 //! match. This layer knows no game, and reaches the rules only through [`crate::game::Game`].
 
+// What a question needs of the rules, and where its work is kept.
 mod budget;
 mod counters;
 mod grade;
@@ -17,6 +18,7 @@ mod symmetry;
 mod table;
 mod trail;
 
+// The methods.
 mod bounds;
 mod loops;
 mod memo;
@@ -25,6 +27,7 @@ mod sweep;
 mod values;
 mod web;
 
+// The questions, each of which picks a method.
 mod best;
 mod count;
 mod odds;

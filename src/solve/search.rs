@@ -103,6 +103,7 @@ impl<'a> Search<'a> {
         // The first try is alone and short, since most tests are settled by the table.
         let mut patience = self.shared.meter.budget.grain as u64;
         loop {
+            self.shared.meter.check()?;
             if self.shared.table.should_grow() {
                 self.shared.table.grow();
             }

@@ -95,6 +95,13 @@ fn each_compiles_afresh_for_a_parameter_that_types_depend_on() {
 }
 
 #[test]
+fn each_needs_no_default_that_suits_the_other_parameters() {
+    let line = "count skittles -p width=3 -p height=3 --each red";
+    assert_eq!(run_with_input(line, "1\n1 5\n").answer(), "6352");
+    assert_contains(&run_with_input(line, "1\n1 12\n").fails(2), "line 2 of standard input");
+}
+
+#[test]
 fn jumex_train_odds_match() {
     for (table, first, payoff) in [
         ("-p seats=2 -p highest=2 -p hand_size=2", "11663/19440", 63.234_650_72),
