@@ -1,0 +1,141 @@
+//! The language means what `docs/language.md` says, and every example in the manual compiles.
+
+use std::fs;
+use std::path::PathBuf;
+
+use crate::support::*;
+
+/// The files in a folder of the project that end so, by name.
+pub fn files_in(folder: &str, ending: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(root().join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<PathBuf> = entries.filter(|path| path.to_string_lossy().ends_with(ending)).collect();
+    files.sort();
+    files
+}
+
+#[test]
+fn the_tests_written_in_the_language_pass_on_both_back_ends() {
+    for backend in BACKENDS {
+        let report = run(&format!("test tests/language --only ' ' --backend {backend}")).ok();
+        let tests = files_in("tests/language", ".rules").into_iter().map(|file| fs::read_to_string(file).unwrap().matches("\ntest \"").count());
+        assert_contains(&report, &format!("{} tests passed", tests.sum::<usize>()));
+    }
+}
+
+/// A block with a `game` line stands alone; any other is part of a page that is followed in full.
+#[test]
+fn every_game_shown_in_the_manual_compiles_and_passes_its_tests() {
+    let mut examples = 0;
+    for page in files_in("docs", ".md").into_iter().chain([root().join("README.md")]) {
+        let text = fs::read_to_string(&page).unwrap();
+        let is_followed = include_str!("manual.rs").contains(&format!("{}\")", page.file_name().unwrap().display()));
+        let blocks = text.split("\n```").filter_map(|block| block.strip_prefix("rules")?.split_once('\n'));
+        for (_, example) in blocks.filter(|_| !is_followed) {
+            let folder = Folder::with(&[("example.rules", example)]);
+            let output = folder.run("moves example.rules --backend interpreter");
+            assert_eq!(output.status, 0, "in {}:\n{example}\n{}", page.display(), output.stderr);
+            if example.contains("\ntest \"") {
+                folder.run("test example.rules --only ' ' --backend interpreter").ok();
+            }
+            examples += 1;
+        }
+    }
+    assert!(examples >= 5, "only {examples} examples were found");
+}
+
+#[test]
+fn the_standard_library_is_listed_in_full() {
+    let manual = fs::read_to_string(root().join("docs/language.md")).unwrap();
+    let library = fs::read_to_string(root().join("rules/lib/standard.rules")).unwrap();
+    for heading in library.lines().filter_map(|line| line.strip_prefix("def ")?.split(" =").next()) {
+        assert_contains(&manual, &format!("`{heading}`"));
+    }
+}
+
+const FORGETFUL: &str = "game Forgetful
+players solo
+var total: 0..9
+phase play {
+    end when total >= 2
+    move add(n in 1..2) { ask mover confirm; total += n - n + 1 }
+}
+phase confirm { move yes }
+";
+
+#[test]
+fn a_local_that_is_no_longer_needed_does_not_tell_positions_apart() {
+    // Three totals, and a question after each of the two numbers at two of them.
+    let folder = Folder::with(&[("game.rules", FORGETFUL)]);
+    assert_eq!(folder.run("count game.rules --positions").answer(), "7");
+}
+
+#[test]
+fn faults_at_run_time_name_their_cause() {
+    let start = "game Faulty\nplayers solo\npieces Card(rank in 1..2)\nzone deck: Card = rest\nzone table: Card
+var queue: list<1..3> up to 1\nvar n: 0..3\nvar small: set<1..2>\nvar maybe: 1..2?\n";
+    let faults = [
+        ("queue += 1; queue += 2", "`queue` is full: it holds up to 1"),
+        ("queue[1] = 2", "`queue[1]` is past the end of the list"),
+        ("put Card(1) from table into deck", "{1} cannot be taken from `table`"),
+        ("small += n", "this is 0, which is not in `1..2`"),
+        ("n = maybe", "this is `none`"),
+        ("n -= 1", "`n` would become -1"),
+        ("if n == 0 { fail \"no good\" }", "no good"),
+    ];
+    for (statements, message) in faults {
+        let game = format!("{start}phase play {{ move go {{ {statements}; end }} }}");
+        assert_contains(&Folder::with(&[("game.rules", &game)]).run("count game.rules").fails(2), message);
+    }
+}
+
+#[test]
+fn parameters_are_read_in_the_ways_that_people_write_them() {
+    let game = "game Settings
+players white, black
+board grid(2, 2)
+pieces Tile(low in 0..2, high in low..2)
+param cells: set<Cell> = {}
+param sizes = {1}
+param tile = Tile(0, 0)
+param home[Player]: set<Cell> = {}
+param lucky: Player? = white
+param rate = 0.5
+phase play {
+    move cell(c in cells)
+    move size(n in sizes - 1)
+    move lay(t in tile - Tile(0, 0))
+    move visit(p in Player, c in home[p])
+    move unlucky if lucky is none
+    otherwise move stop { end }
+}
+payoff(p) = rate
+";
+    let folder = Folder::with(&[("game.rules", game)]);
+    let moves = |setting: &str| folder.run(&format!("moves game.rules -p '{setting}'"));
+    let cases = [
+        ("cells=b2,a1", "cell(a1) cell(b2)"),
+        ("cells={a1; b1}", "cell(a1) cell(b1)"),
+        ("cells=b1..a2", "cell(b1) cell(a2)"),
+        ("cells=", "stop"),
+        ("sizes=7 9", "size(7) size(9)"),
+        ("tile=1-2", "lay(1-2)"),
+        ("tile=Tile(1, 2)", "lay(1-2)"),
+        ("home={a1,b1},{}", "visit(white, a1) visit(white, b1)"),
+        ("lucky=none", "unlucky"),
+    ];
+    for (setting, expected) in cases {
+        assert_eq!(moves(setting).ok().trim().replace('\n', " "), expected, "{setting}");
+    }
+    assert_eq!(folder.run("odds game.rules -p rate=1/8 --json").json()["players"][0]["payoff"], 0.125);
+    let mistakes = [
+        ("cells=a1,c3", "`c3` is not on the board"),
+        ("cells=a1,a1", "`a1` is given twice"),
+        ("home={a1}", "this gives 1 value, but it takes 2"),
+        ("lucky=whit", "did you mean `white`?"),
+        ("rate=fast", "`fast` is not a number"),
+        ("cels=a1", "did you mean `cells`?"),
+    ];
+    for (setting, message) in mistakes {
+        assert_contains(&moves(setting).fails(2), message);
+    }
+}
