@@ -159,7 +159,7 @@ impl<'r> Checker<'r> {
         let (ty, keys, mut values) =
             (variable.ty, variable.keys.clone(), variable.initial.clone().into_iter());
         // Private variables of different files may share a name.
-        let name = format!("start of {} {}", variable.name, slot.variable.0);
+        let name = format!("start of {} (variable {})", variable.name, slot.variable.0);
         let table =
             self.table(&name, &keys, ty, slot.span, |_| values.next().unwrap_or(Value::Int(0)))?;
         Ok(self.lookup(table, slot.keys.clone(), slot.span))

@@ -13,7 +13,7 @@ use super::zones::Zones;
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Catalog, Expr, Local, LocalId, Op, Parameter, Ty, VarId};
 use crate::limits;
-use crate::resolve::{ItemId, Part, Rules};
+use crate::resolve::{ItemId, Part, Rules, Space};
 use crate::source::Span;
 
 /// More errors than this in one run would only bury the first.
@@ -123,10 +123,24 @@ impl<'r> Checker<'r> {
             place(old) == place(&error) && (place(old).is_some() || old.message == error.message)
         };
         if !self.halted && !self.errors.iter().any(repeats) {
-            self.errors.push(self.rules.trace(error));
+            self.errors.push(self.rules.trace(self.with_overrides(error)));
             self.halted = self.errors.len() >= MOST_ERRORS;
         }
         Reported
+    }
+
+    /// Points, from an error in a base, at the overrides of the names that it is about.
+    fn with_overrides(&self, error: Diagnostic) -> Diagnostic {
+        let Some(&(place, _)) = error.labels.first() else { return error };
+        let names = self.rules.sources.text(place).split(|c: char| !c.is_alphanumeric() && c != '_');
+        let items = names.flat_map(|name| self.meanings(Space::Value, name, place));
+        items.take(MOST_ERRORS).fold(error, |error, id| {
+            let (item, line) = (&self.rules.items[id], self.rules.items[id].declaration().span);
+            if item.layers.len() == 1 || error.labels.iter().any(|(shown, _)| shown.file == line.file) {
+                return error;
+            }
+            error.label(crate::resolve::first_line(&self.rules.sources, line), format!("`{}` is overridden here", item.name.text))
+        })
     }
 
     /// Records an error, with the uses of definitions that led to it.

@@ -3,12 +3,13 @@
 use super::checker::{Checked, Checker, Reported, all};
 use super::flow::Path;
 use super::folds::Bound;
+use super::measure::Ruler;
 use super::scope::{Below, Binding, Scope};
 use super::statements::Step;
 use super::templates::setting;
 use crate::diagnostic::Diagnostic;
 use crate::graph::{
-    Argument, ArgumentSight, Binary, Choice, DomainKind, Effect, Expr, Op, Role, Statement,
+    Argument, ArgumentSight, Binary, Choice, DomainKind, Effect, Expr, NodeKind, Op, Role, Statement,
 };
 use crate::limits;
 use crate::resolve::{ItemId, Layer, Move, MovePart, Offer};
@@ -78,6 +79,13 @@ impl<'r> Checker<'r> {
             return self
                 .fail(format!("the moves of `{}` take in themselves", call.name.text), call.span);
         }
+        for argument in entry.arguments.iter().flatten() {
+            // Passed on from phase to phase, an argument could double in size each time.
+            let mut ruler = Ruler::new(&self.catalog);
+            let measured = ruler.steps(argument);
+            self.spent.parts += ruler.parts;
+            measured.map_err(|limit| self.halt(limit))?;
+        }
         let names: Vec<Binding> = (self.phase(entry.id)?.parameters.iter().zip(entry.arguments))
             .map(|(parameter, argument)| {
                 let value = self.argument(argument, parameter.ty.as_ref());
@@ -115,9 +123,7 @@ impl<'r> Checker<'r> {
         let (mut copies, mut fixed) = (Vec::new(), of_phase.to_vec());
         for Binding { name, value, .. } in &mut fixed {
             if let Ok(value) = value
-                .as_mut()
-                .map_err(|_| ())
-                .and_then(|value| if self.is_simple(value) { Err(()) } else { Ok(value) })
+                && !self.is_simple(value)
             {
                 *value = self.name_copy(name, value.clone(), &mut copies);
             }
@@ -152,7 +158,7 @@ impl<'r> Checker<'r> {
         if self.flow.frames.is_empty() {
             self.next(finished, None, None, written.span)?;
         } else {
-            let back = self.through(finished, crate::graph::NodeKind::Automatic, written.span);
+            let back = self.through(finished, NodeKind::Automatic, written.span);
             offers.finished.extend(back);
         }
         if failed { Err(Reported) } else { Ok(()) }
@@ -220,7 +226,7 @@ impl<'r> Checker<'r> {
         let pieces = family.unwrap_or(argument.domain);
         // Numbers and names can lie in zones too, but are pieces only when chosen from one.
         let mut is_piece = self.catalog[pieces].kind == DomainKind::Pieces;
-        if !is_piece && super::measure::Ruler::new(&self.catalog).steps(&argument.among).is_ok() {
+        if !is_piece && Ruler::new(&self.catalog).steps(&argument.among).is_ok() {
             argument.among.walk(&mut |part| {
                 is_piece |= matches!(*part.op, Op::Read(zone, _) if self.catalog[zone].role == Role::Zone && part.ty.domain() == Some(pieces));
             });

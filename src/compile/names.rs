@@ -136,7 +136,7 @@ impl<'r> Checker<'r> {
         let habit = match name {
             "null" | "nil" | "nothing" | "undefined" => "write `none`",
             "player" | "current" | "me" | "self" | "current_player" => {
-                "the player whose turn it is, is `mover`"
+                "the player who is moving is `mover`"
             }
             "players" => "the set of all players is `Player`",
             "cells" => "the set of all cells is `board`",

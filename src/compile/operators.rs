@@ -203,10 +203,9 @@ impl<'r> Checker<'r> {
         if let Some(side) =
             [&first, &last].into_iter().find(|side| matches!(side.ty, Ty::Set(_) | Ty::Bool))
         {
-            return self.fail(
-                format!("a range cannot start or stop at {}", self.a_value_of(side.ty)),
-                side.span,
-            );
+            let message = format!("a range cannot start or stop at {}", self.a_value_of(side.ty));
+            let help = "`..` takes in all the arithmetic on each side, so a range inside a sum needs brackets";
+            return self.fail_with_help(message, side.span, help);
         }
         let (domain, first, last) = if self.is_number(&first) && self.is_number(&last) {
             let (first, last) = (self.whole(first), self.whole(last));

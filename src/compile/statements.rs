@@ -1,7 +1,7 @@
 //! Checking a block into steps: plain statements, and the places where control leaves them.
 
 use super::build::{self, binary, cast};
-use super::checker::{Checked, Checker, Reported};
+use super::checker::{Checked, Checker};
 use super::folds::Bound;
 use super::templates::setting;
 use crate::graph::{Binary, Chance, Draw, Effect, Expr, Statement, Text, Ty, VarId};
@@ -81,19 +81,17 @@ impl Step {
     }
 }
 
-/// The steps as plain statements, if control never leaves them.
-fn plain(steps: &[Step]) -> Option<Vec<Statement>> {
-    let statement =
-        |step: &Step| if let Step::Do(statement) = step { Some(statement.clone()) } else { None };
-    // A `fail` stops by itself, so it needs no branch in the graph.
-    let steps =
-        if let [before @ .., Step::Do(Statement { kind: Effect::Fail(_), .. }), Step::Stop] = steps
-        {
-            &steps[..=before.len()]
-        } else {
-            steps
-        };
-    steps.iter().map(statement).collect()
+/// Whether control never leaves the steps. A `fail` stops by itself, so it needs no way out.
+fn is_plain(steps: &[Step]) -> bool {
+    let steps = match steps {
+        [before @ .., Step::Do(Statement { kind: Effect::Fail(_), .. }), Step::Stop] => before,
+        _ => steps,
+    };
+    steps.iter().all(|step| matches!(step, Step::Do(_)))
+}
+
+fn statements(plain: Vec<Step>) -> Vec<Statement> {
+    plain.into_iter().filter_map(|step| if let Step::Do(one) = step { Some(one) } else { None }).collect()
 }
 
 impl<'r> Checker<'r> {
@@ -233,12 +231,11 @@ impl<'r> Checker<'r> {
     }
 
     fn branch(&self, condition: Expr, then: Vec<Step>, otherwise: Vec<Step>, span: Span) -> Step {
-        match plain(&then).zip(plain(&otherwise)) {
-            Some((then, otherwise)) => {
-                Step::Do(build::statement(Effect::If { condition, then, otherwise }, span))
-            }
-            None => Step::If { label: self.words(condition.span), condition, then, otherwise },
+        if !is_plain(&then) || !is_plain(&otherwise) {
+            return Step::If { label: self.words(condition.span), condition, then, otherwise };
         }
+        let (then, otherwise) = (statements(then), statements(otherwise));
+        Step::Do(build::statement(Effect::If { condition, then, otherwise }, span))
     }
 
     fn for_loop(
@@ -282,8 +279,8 @@ impl<'r> Checker<'r> {
     /// If control may leave the body, the members still to come are kept in a local.
     fn go_over(&mut self, bound: Bound, body: Vec<Step>, span: Span) -> Vec<Step> {
         let Bound { local, domain, among } = bound;
-        if let Some(body) = plain(&body) {
-            return vec![Step::Do(build::for_each(local, among, body, span))];
+        if is_plain(&body) {
+            return vec![Step::Do(build::for_each(local, among, statements(body), span))];
         }
         let name = self.catalog[local].name.clone();
         let label = format!("for {name} in {}", self.words(among.span));
@@ -299,15 +296,15 @@ impl<'r> Checker<'r> {
         vec![Step::Do(build::set_local(left, among)), Step::While { condition, label, body }]
     }
 
-    fn repeat(&mut self, times: Expr, body: Vec<Step>, span: Span) -> Result<Vec<Step>, Reported> {
+    fn repeat(&mut self, times: Expr, body: Vec<Step>, span: Span) -> Checked<Vec<Step>> {
         let times = self.settled(times);
         let most = self.catalog.bounds(times.ty).1.max(1);
         if most <= limits::DOMAIN_SIZE as i64
-            && let Some(body) = plain(&body)
+            && is_plain(&body)
         {
             let rounds = self.range(Expr::int(1, span), times.clone(), times.span)?;
             let Bound { local, among, .. } = self.each("round", rounds)?;
-            return Ok(vec![Step::Do(build::for_each(local, among, body, span))]);
+            return Ok(vec![Step::Do(build::for_each(local, among, statements(body), span))]);
         }
         let label = format!("repeat {}", self.words(times.span));
         let left = self.new_local("rounds to come", Ty::Int(0, most));

@@ -145,7 +145,7 @@ impl<'r> Checker<'r> {
                 let [here, there] = [(zone, slot), (other, other_slot)]
                     .map(|(zone, slot)| self.catalog.slot_name(zone, slot));
                 let error = Diagnostic::error(format!(
-                    "`{}` starts in both `{there}` and `{here}`",
+                    "the piece `{}` starts in both `{there}` and `{here}`",
                     self.catalog[pieces].labels[piece]
                 ));
                 let error =
@@ -157,7 +157,7 @@ impl<'r> Checker<'r> {
         for (pieces, (zone, home)) in homes {
             if let Some(piece) = home.iter().position(Option::is_none) {
                 let error = Diagnostic::error(format!(
-                    "`{}` starts in no zone",
+                    "the piece `{}` starts in no zone",
                     self.catalog[pieces].labels[piece]
                 ))
                 .label(

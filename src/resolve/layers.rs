@@ -73,9 +73,13 @@ impl Family<'_> {
     }
 
     pub fn first_line(self, span: Span) -> Span {
-        let line = self.sources.text(span).lines().next().unwrap_or("");
-        Span { end: span.start + line.len() as u32, ..span }
+        first_line(self.sources, span)
     }
+}
+
+pub fn first_line(sources: &Sources, span: Span) -> Span {
+    let line = sources.text(span).lines().next().unwrap_or("");
+    Span { end: span.start + line.len() as u32, ..span }
 }
 
 /// The first layer that still counts.

@@ -12,7 +12,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use items::{Item, ItemId, Items, Space};
-pub use layers::Layer;
+pub use layers::{Layer, first_line};
 pub use loader::{Origin, Part};
 pub use mentions::mentions;
 pub use phases::{Move, MovePart, Offer, Phase};

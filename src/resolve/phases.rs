@@ -60,7 +60,7 @@ pub fn build(family: Family, item: &Item, errors: &mut Vec<Diagnostic>) -> Phase
         automatic: Vec::new(),
     };
     let mut builder =
-        Builder { family, phase, removed: Vec::new(), group: 0, within: Span::default() };
+        Builder { family, phase, names: Default::default(), removed: Vec::new(), group: 0, within: Span::default() };
     for layer in &item.layers[layers::start(&item.layers)..] {
         let written = match &layer.value.kind {
             DeclarationKind::Phase(written) => {
@@ -84,6 +84,8 @@ pub fn build(family: Family, item: &Item, errors: &mut Vec<Diagnostic>) -> Phase
 struct Builder<'a> {
     family: Family<'a>,
     phase: Phase,
+    /// Every name that a move has had.
+    names: foldhash::HashSet<String>,
     removed: Vec<Word>,
     /// The group that a plain `move` joins.
     group: usize,
@@ -139,10 +141,14 @@ impl Builder<'_> {
 
     fn add_move(&mut self, written: &ast::Move, span: Span) -> Result<(), Diagnostic> {
         let name = &written.name;
-        let elsewhere = |old: &&Move| {
-            old.span.file != span.file || !self.within.range().contains(&old.span.range().start)
+        let within = self.within;
+        let is_rival = |old: &&Move| {
+            let is_beside = old.span.file == span.file && within.range().contains(&old.span.range().start);
+            old.name.text == name.text && !is_beside
         };
-        if let Some(old) = self.moves().filter(elsewhere).find(|old| old.name.text == name.text) {
+        if !self.names.insert(name.text.clone())
+            && let Some(old) = self.moves().find(is_rival)
+        {
             let message =
                 format!("`{}` already has a move called `{}`", self.phase.name.text, name.text);
             return Err(Diagnostic::error(message)

@@ -8,7 +8,8 @@ use crate::support::*;
 /// The files in a folder of the project that end so, by name.
 pub fn files_in(folder: &str, ending: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(root().join(folder)).unwrap().map(|entry| entry.unwrap().path());
-    let mut files: Vec<PathBuf> = entries.filter(|path| path.to_string_lossy().ends_with(ending)).collect();
+    let mut files: Vec<PathBuf> =
+        entries.filter(|path| path.to_string_lossy().ends_with(ending)).collect();
     files.sort();
     files
 }
@@ -17,7 +18,9 @@ pub fn files_in(folder: &str, ending: &str) -> Vec<PathBuf> {
 fn the_tests_written_in_the_language_pass_on_both_back_ends() {
     for backend in BACKENDS {
         let report = run(&format!("test tests/language --only ' ' --backend {backend}")).ok();
-        let tests = files_in("tests/language", ".rules").into_iter().map(|file| fs::read_to_string(file).unwrap().matches("\ntest \"").count());
+        let tests = files_in("tests/language", ".rules")
+            .into_iter()
+            .map(|file| fs::read_to_string(file).unwrap().matches("\ntest \"").count());
         assert_contains(&report, &format!("{} tests passed", tests.sum::<usize>()));
     }
 }
@@ -28,8 +31,10 @@ fn every_game_shown_in_the_manual_compiles_and_passes_its_tests() {
     let mut examples = 0;
     for page in files_in("docs", ".md").into_iter().chain([root().join("README.md")]) {
         let text = fs::read_to_string(&page).unwrap();
-        let is_followed = include_str!("manual.rs").contains(&format!("{}\")", page.file_name().unwrap().display()));
-        let blocks = text.split("\n```").filter_map(|block| block.strip_prefix("rules")?.split_once('\n'));
+        let is_followed = include_str!("manual.rs")
+            .contains(&format!("{}\")", page.file_name().unwrap().display()));
+        let blocks =
+            text.split("\n```").filter_map(|block| block.strip_prefix("rules")?.split_once('\n'));
         for (_, example) in blocks.filter(|_| !is_followed) {
             let folder = Folder::with(&[("example.rules", example)]);
             let output = folder.run("moves example.rules --backend interpreter");
@@ -47,7 +52,8 @@ fn every_game_shown_in_the_manual_compiles_and_passes_its_tests() {
 fn the_standard_library_is_listed_in_full() {
     let manual = fs::read_to_string(root().join("docs/language.md")).unwrap();
     let library = fs::read_to_string(root().join("rules/lib/standard.rules")).unwrap();
-    for heading in library.lines().filter_map(|line| line.strip_prefix("def ")?.split(" =").next()) {
+    for heading in library.lines().filter_map(|line| line.strip_prefix("def ")?.split(" =").next())
+    {
         assert_contains(&manual, &format!("`{heading}`"));
     }
 }
@@ -84,7 +90,10 @@ var queue: list<1..3> up to 1\nvar n: 0..3\nvar small: set<1..2>\nvar maybe: 1..
     ];
     for (statements, message) in faults {
         let game = format!("{start}phase play {{ move go {{ {statements}; end }} }}");
-        assert_contains(&Folder::with(&[("game.rules", &game)]).run("count game.rules").fails(2), message);
+        assert_contains(
+            &Folder::with(&[("game.rules", &game)]).run("count game.rules").fails(2),
+            message,
+        );
     }
 }
 
@@ -126,7 +135,10 @@ payoff(p) = rate
     for (setting, expected) in cases {
         assert_eq!(moves(setting).ok().trim().replace('\n', " "), expected, "{setting}");
     }
-    assert_eq!(folder.run("odds game.rules -p rate=1/8 --json").json()["players"][0]["payoff"], 0.125);
+    assert_eq!(
+        folder.run("odds game.rules -p rate=1/8 --json").json()["players"][0]["payoff"],
+        0.125
+    );
     let mistakes = [
         ("cells=a1,c3", "`c3` is not on the board"),
         ("cells=a1,a1", "`a1` is given twice"),

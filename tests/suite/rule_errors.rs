@@ -12,7 +12,8 @@ fn each_broken_file_gets_its_messages() {
     settings.set_prepend_module_to_snapshot(false);
     settings.set_omit_expression(true);
     for path in files_in("tests/broken/rules", ".rules") {
-        let (name, source) = (path.file_stem().unwrap().to_str().unwrap(), fs::read_to_string(&path).unwrap());
+        let (name, source) =
+            (path.file_stem().unwrap().to_str().unwrap(), fs::read_to_string(&path).unwrap());
         let verb = if source.contains("\ntest ") { "test --only ' '" } else { "moves" };
         let output = finish(command(path.parent().unwrap(), &format!("{verb} {name}.rules")), b"");
         assert!(output.status > 0, "{name} is not refused");
@@ -37,7 +38,8 @@ test \"a start\" { expect tested }
 ";
     let output = Folder::with(&[("game.rules", game)]).run("check game.rules");
     let text = output.stdout + &output.stderr;
-    let warnings: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("warning: ")).collect();
+    let warnings: Vec<&str> =
+        text.lines().filter_map(|line| line.strip_prefix("warning: ")).collect();
     let expected = [
         "nothing leads to the phase `lost`",
         "`param spare` is never used",

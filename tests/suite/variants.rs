@@ -44,13 +44,15 @@ fn assert_both_orders(a: &str, b: &str, moves: &str, best: &str) {
 
 #[test]
 fn overrides_that_use_super_chain() {
-    let (odd, low) = ("override def allowed(n) = super and odd(n)", "override def allowed(k) = k < 5 and super");
+    let (odd, low) =
+        ("override def allowed(n) = super and odd(n)", "override def allowed(k) = k < 5 and super");
     assert_both_orders(odd, low, "pick(1) pick(3)", "103");
 }
 
 #[test]
 fn a_replacement_goes_beneath_what_another_variant_built_on_super() {
-    let (double, flat) = ("override def gain(n) = 2 * super", "override def gain(n) = 7\noverride param most = 1");
+    let (double, flat) =
+        ("override def gain(n) = 2 * super", "override def gain(n) = 7\noverride param most = 1");
     assert_both_orders(double, flat, "pick(1)", "114");
 }
 
@@ -110,18 +112,27 @@ fn a_built_in_variant_goes_on_top_of_an_edited_copy_of_its_base() {
 
 #[test]
 fn a_file_may_extend_the_built_in_game_of_its_own_name() {
-    let folder = Folder::with(&[("skittles.rules", "game Mine extends \"skittles\"\noverride param red = {4, 5}")]);
+    let folder = Folder::with(&[(
+        "skittles.rules",
+        "game Mine extends \"skittles\"\noverride param red = {4, 5}",
+    )]);
     assert_eq!(folder.run("moves skittles.rules").ok(), "take(4)\ntake(5)\n");
 }
 
 #[test]
 fn a_variant_of_another_game_is_refused() {
-    assert_contains(&run("moves pig --with skittles-in-lines").fails(2), "is not a variant of `pig`");
+    assert_contains(
+        &run("moves pig --with skittles-in-lines").fails(2),
+        "is not a variant of `pig`",
+    );
 }
 
 #[test]
 fn a_rule_file_can_name_only_rule_files() {
-    let folder = Folder::with(&[("notes.txt", "confidential"), ("game.rules", "game Nosy extends \"notes.txt\"")]);
+    let folder = Folder::with(&[
+        ("notes.txt", "confidential"),
+        ("game.rules", "game Nosy extends \"notes.txt\""),
+    ]);
     let error = folder.run("moves game.rules").fails(2);
     assert!(error.contains("notes.txt.rules") && !error.contains("confidential"), "{error}");
 }
