@@ -1,14 +1,11 @@
-//! The statements that change variables: `=`, `+=`, `-=`, `reset` and `reveal`.
+//! The statements that change variables: `=`, `+=`, `-=` and `reset`.
 
 use super::build::{self, cast};
 use super::checker::{Checked, Checker, all};
 use super::convert::Strays;
-use super::domains::Member;
 use super::places::Place;
 use crate::diagnostic::Diagnostic;
-use crate::graph::{
-    Binary, DomainId, DomainKind, Expr, Role, Set, Statement, Table, Ty, Value, VarId,
-};
+use crate::graph::{Binary, DomainId, Expr, Role, Statement, Table, Ty, Value};
 use crate::source::Span;
 use crate::syntax::ast::{self, AssignOp, ExprKind};
 
@@ -163,87 +160,5 @@ impl<'r> Checker<'r> {
         let table =
             self.table(&name, &keys, ty, slot.span, |_| values.next().unwrap_or(Value::Int(0)))?;
         Ok(self.lookup(table, slot.keys.clone(), slot.span))
-    }
-
-    /// Copies a variable into one that the viewers see until the next move.
-    pub fn reveal(
-        &mut self,
-        place: &'r ast::Expr,
-        to: Option<&'r ast::Expr>,
-        span: Span,
-    ) -> Checked<Vec<Statement>> {
-        let players = self.players(span)?;
-        let viewers =
-            to.map(|to| self.expr(to).and_then(|to| self.set_of(to, players, Strays::Fault)));
-        let (place, viewers) = (self.place(place)?, viewers.transpose()?);
-        let copy =
-            self.revealed_copy(place.variable, viewers.is_some().then_some(players), span)?;
-        let (ty, viewer) = (self.catalog[copy].ty, self.new_local("viewer", Ty::One(players)));
-        let mut failed = Ok(());
-        let out =
-            self.for_each_slot(&place, self.catalog[place.variable].keys.len(), |this, slot| {
-                let target = Place { variable: copy, ..slot.clone() };
-                let value = match (this.slot(slot), ty) {
-                    (truth, Ty::Maybe(words)) if truth.ty == Ty::Bool => Ok(cast(
-                        build::choose(
-                            truth,
-                            build::member(words, 1, span),
-                            build::member(words, 0, span),
-                            span,
-                        ),
-                        ty,
-                    )),
-                    (value, _) => this.convert(value, ty),
-                };
-                let Ok(value) = value.map_err(|reported| failed = Err(reported)) else {
-                    return Vec::new();
-                };
-                match viewers {
-                    None => vec![target.assign(value, span)],
-                    Some(viewers) => {
-                        let shown = target.with_key(this.local(viewer, span)).assign(value, span);
-                        vec![build::for_each(viewer, viewers, vec![shown], span)]
-                    }
-                }
-            });
-        failed.map(|()| out)
-    }
-
-    /// With `viewers`, it has one more key, for the player who sees that slot.
-    fn revealed_copy(
-        &mut self,
-        variable: VarId,
-        viewers: Option<DomainId>,
-        span: Span,
-    ) -> Checked<VarId> {
-        if let Some(&known) = self.flow.revealed.get(&(variable, viewers.is_some())) {
-            return Ok(known);
-        }
-        let original = self.catalog[variable].clone();
-        // It must be possible to tell "not revealed" from every value.
-        let ty = match original.ty {
-            Ty::One(domain) => Ty::Maybe(domain),
-            Ty::Bool => Ty::Maybe(self.add_domain(
-                "bool",
-                DomainKind::Names,
-                ["false", "true"].map(Member::named).into(),
-                span,
-            )?),
-            Ty::Int(lowest, highest) if highest.abs_diff(lowest) < 256 => {
-                Ty::Maybe(self.numbers(lowest, highest, span)?)
-            }
-            ty => ty,
-        };
-        let name =
-            format!("revealed {}{}", original.name, if viewers.is_some() { " to" } else { "" });
-        let keys = original.keys.iter().copied().chain(viewers).collect();
-        let copy = self.add_helper(name, original.span, Role::Revealed, keys, ty)?;
-        let seats = self.players(span).map(|players| self.catalog.size(players))?;
-        self.catalog[copy].private = original.private;
-        for (slot, who) in self.catalog[copy].seen_by.iter_mut().enumerate() {
-            *who = if viewers.is_some() { Set::single(slot % seats) } else { Set::full(seats) };
-        }
-        self.flow.revealed.insert((variable, viewers.is_some()), copy);
-        Ok(copy)
     }
 }

@@ -132,14 +132,20 @@ impl<'r> Checker<'r> {
     /// Points, from an error in a base, at the overrides of the names that it is about.
     fn with_overrides(&self, error: Diagnostic) -> Diagnostic {
         let Some(&(place, _)) = error.labels.first() else { return error };
-        let names = self.rules.sources.text(place).split(|c: char| !c.is_alphanumeric() && c != '_');
+        let names =
+            self.rules.sources.text(place).split(|c: char| !c.is_alphanumeric() && c != '_');
         let items = names.flat_map(|name| self.meanings(Space::Value, name, place));
         items.take(MOST_ERRORS).fold(error, |error, id| {
             let (item, line) = (&self.rules.items[id], self.rules.items[id].declaration().span);
-            if item.layers.len() == 1 || error.labels.iter().any(|(shown, _)| shown.file == line.file) {
+            if item.layers.len() == 1
+                || error.labels.iter().any(|(shown, _)| shown.file == line.file)
+            {
                 return error;
             }
-            error.label(crate::resolve::first_line(&self.rules.sources, line), format!("`{}` is overridden here", item.name.text))
+            error.label(
+                crate::resolve::first_line(&self.rules.sources, line),
+                format!("`{}` is overridden here", item.name.text),
+            )
         })
     }
 

@@ -312,7 +312,10 @@ impl Checker<'_> {
         from == to
             || self.domains.is_nothing(value.ty)
             || self.bounds_of(from).is_some() && self.domains.number_range(to).is_some()
-            || self.family_of(from).is_some_and(|of| self.family_of(to) == Some(of))
+            || self
+                .family_of(from)
+                .zip(self.family_of(to))
+                .is_some_and(|(from, to)| self.relates(&self.everything(from, value.span), to))
             || self.domains.mapping(from, to).iter().any(Option::is_some)
     }
 

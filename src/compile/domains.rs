@@ -75,10 +75,26 @@ impl Domains {
 
     /// Where each member of `from` is in `to`.
     pub fn mapping(&mut self, from: DomainId, to: DomainId) -> Rc<[Option<usize>]> {
-        let Self { members, places, mappings, .. } = self;
-        let place = |member: &Member| places[to.index()].get(&member.atom).copied();
-        let mapping = mappings.entry((from, to));
-        mapping.or_insert_with(|| members[from.index()].iter().map(place).collect()).clone()
+        if let Some(known) = self.mappings.get(&(from, to)) {
+            return known.clone();
+        }
+        let inner =
+            self.sets_of(from).zip(self.sets_of(to)).map(|(from, to)| (self.mapping(from, to), to));
+        let place = |member: &Member| match (&member.atom, &inner) {
+            (Atom::Set(_, set), Some((inner, of))) => self.place(
+                to,
+                &Atom::Set(*of, set.iter().map(|old| inner[old]).collect::<Option<_>>()?),
+            ),
+            (atom, _) => self.place(to, atom),
+        };
+        let mapping: Rc<[_]> = self.members(from).iter().map(place).collect();
+        self.mappings.insert((from, to), mapping.clone());
+        mapping
+    }
+
+    /// What the members of a domain of sets are sets of.
+    fn sets_of(&self, domain: DomainId) -> Option<DomainId> {
+        if let Atom::Set(of, _) = self.members(domain).first()?.atom { Some(of) } else { None }
     }
 }
 

@@ -156,10 +156,7 @@ impl<'r> Checker<'r> {
                     .label(single.span, "a single value");
                 return Err(self.error(error.help("to join them into one set, use `+`")));
             }
-            let sets = all(members.into_iter().map(|set| {
-                let set = self.set_of(set, domain, Strays::Fault)?;
-                Ok(self.constant(&set, "a set of sets")?.set().clone())
-            }))?;
+            let sets = self.constant_sets(members, domain)?;
             return self.constant_family(domain, sets, span);
         }
         let singles =

@@ -9,7 +9,7 @@ use super::checker::{Checked, Checker};
 use super::phases::{Frame, Instance};
 use super::statements::Step;
 use crate::diagnostic::Diagnostic;
-use crate::graph::{Edge, Effect, Expr, Node, NodeId, NodeKind, Statement, VarId};
+use crate::graph::{Edge, Effect, Expr, Node, NodeId, NodeKind, Statement, Ty, VarId};
 use crate::limits;
 use crate::resolve::ItemId;
 use crate::source::Span;
@@ -34,8 +34,8 @@ pub struct Flow {
     pub deferred: Option<BTreeMap<Option<NodeId>, Vec<Path>>>,
     /// Who moves next.
     pub turn: Option<Expr>,
-    /// The copy that shows each revealed variable, to all or to some.
-    pub revealed: BTreeMap<(VarId, bool), VarId>,
+    /// The copy of each thing that is revealed, by its place, its type, and whether only some see it.
+    pub revealed: BTreeMap<(Span, Ty, bool), VarId>,
 }
 
 /// An edge that has no target yet.

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::checker::{Checked, Checker, Reported, all};
 use super::flow::Path;
 use super::measure::Ruler;
-use super::places::Place;
 use super::{Compiled, TestStep, TestStepKind};
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Expr, Graph, LocalId, NodeKind, Show, Ty};
@@ -179,27 +178,5 @@ impl<'r> Checker<'r> {
             _ => Vec::new(),
         });
         others.chain(tested).try_for_each(|expr| ruler.check_expr(expr))
-    }
-
-    /// Each move starts by hiding again what was revealed before it.
-    fn clear_what_was_revealed(&mut self) -> Checked<()> {
-        let copies: Vec<_> = self.flow.revealed.values().copied().collect();
-        for edge in self.flow.control.edge_indices() {
-            let from = self.flow.control.raw_edges()[edge.index()].source();
-            let starts_a_move =
-                matches!(self.flow.control[from].kind, NodeKind::Decide { continues: false });
-            if starts_a_move && self.flow.control[edge].choice.is_some() {
-                let places = copies.iter().map(|&variable| Place {
-                    variable,
-                    keys: Vec::new(),
-                    span: Span::default(),
-                });
-                let resets = all(
-                    places.map(|place| self.nested(Span::default(), |this| this.reset(&place)))
-                )?;
-                self.flow.control[edge].effect.splice(0..0, resets.concat());
-            }
-        }
-        Ok(())
     }
 }

@@ -1,9 +1,12 @@
 //! The type that several values can share.
 
-use super::checker::{Checked, Checker, Reported};
+use super::build;
+use super::checker::{Checked, Checker, Reported, all};
+use super::convert::Strays;
 use super::domains::Atom;
 use crate::diagnostic::Diagnostic;
-use crate::graph::{DomainId, DomainKind, Expr, Ty, Value};
+use crate::graph::{DomainId, DomainKind, Expr, Set, Ty, Value};
+use crate::source::Span;
 
 impl Checker<'_> {
     /// The type of a value that may be either of these.
@@ -34,8 +37,8 @@ impl Checker<'_> {
             Ty::Int(lowest, highest) => Some((lowest, highest)),
             ty => self.bounds_of(ty.domain()?),
         };
-        if let Some(all) = values.iter().map(bounds).collect::<Option<Vec<_>>>() {
-            let hull = all.iter().fold(all[0], |(a, b), &(c, d)| (a.min(c), b.max(d)));
+        if let Some(each) = values.iter().map(bounds).collect::<Option<Vec<_>>>() {
+            let hull = each.iter().fold(each[0], |(a, b), &(c, d)| (a.min(c), b.max(d)));
             return self.numbers(hull.0, hull.1, span);
         }
 
@@ -54,19 +57,52 @@ impl Checker<'_> {
                 return Ok(domain);
             }
         }
-        let of = own.first().and_then(|&domain| self.family_of(domain));
-        let is_kin = |value: &&Expr| value.ty.domain().is_some_and(|one| self.family_of(one) == of);
-        if let Some(of) = of.filter(|_| values.iter().all(is_kin)) {
-            let members = own.iter().flat_map(|&family| self.domains.members(family));
-            let sets = members.filter_map(|member| match &member.atom {
-                Atom::Set(_, set) => Some(set.clone()),
-                _ => None,
-            });
-            return self.family(of, sets.collect(), span);
+        let parts: Vec<Option<Expr>> = (values.iter())
+            .map(|value| Some(self.everything(self.family_of(value.ty.domain()?)?, value.span)))
+            .collect();
+        if let Some(parts) = parts.iter().map(Option::as_ref).collect::<Option<Vec<_>>>() {
+            let of = self.common_domain(&parts)?;
+            return self.merged_family(&own, of, span);
+        }
+        // One of a set of sets is a set like any other.
+        let is_one_set = |(value, part): &(&&Expr, &Option<Expr>)| {
+            part.is_some() && matches!(value.ty, Ty::Maybe(_))
+        };
+        if values.iter().zip(&parts).any(|pair| is_one_set(&pair)) {
+            let sets = values
+                .iter()
+                .zip(&parts)
+                .map(|pair| pair.1.as_ref().filter(|_| is_one_set(&pair)).unwrap_or(pair.0));
+            return self.common_domain(&sets.collect::<Vec<_>>());
         }
         let other =
             values.iter().find(|value| self.a_value_of(value.ty) != self.a_value_of(first.ty));
         Err(self.no_common_type(first, other.unwrap_or(&last)))
+    }
+
+    /// The sets of all these families, as sets of `of`.
+    fn merged_family(
+        &mut self,
+        families: &[DomainId],
+        of: DomainId,
+        span: Span,
+    ) -> Checked<DomainId> {
+        let members = families.iter().flat_map(|&family| self.domains.members(family));
+        let sets: Vec<Expr> = members
+            .filter_map(|member| match &member.atom {
+                Atom::Set(own, set) => Some(build::set(*own, set.clone(), span)),
+                _ => None,
+            })
+            .collect();
+        let sets = self.constant_sets(sets, of)?;
+        self.family(of, sets, span)
+    }
+
+    pub fn constant_sets(&mut self, sets: Vec<Expr>, of: DomainId) -> Checked<Vec<Set>> {
+        all(sets.into_iter().map(|set| {
+            let set = self.set_of(set, of, Strays::Fault)?;
+            Ok(self.constant(&set, "a set of sets")?.set().clone())
+        }))
     }
 
     /// Whether it is a number or a set of numbers.

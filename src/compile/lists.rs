@@ -1,5 +1,6 @@
 //! Lists and the order of zones: a variable with one slot for each place, the unused ones last.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -8,6 +9,7 @@ use super::build::{self, binary, cast};
 use super::checker::{Checked, Checker};
 use super::convert::Strays;
 use super::places::Place;
+use super::templates::Bindings;
 use crate::graph::{Binary, DomainId, Effect, Expr, LocalId, Op, Role, Statement, Ty, VarId};
 use crate::source::Span;
 
@@ -19,6 +21,8 @@ pub struct Sequence {
     /// The set of places that count.
     pub places: Expr,
     pub is_whole: bool,
+    /// For a list as it once was: each place, with the local that holds what was there.
+    pub copies: Option<Rc<[(Expr, Expr)]>>,
 }
 
 /// A list reads as the set of its values. This remembers the order behind each such set.
@@ -33,7 +37,7 @@ impl Lists {
         self.sequences.get(&Arc::as_ptr(&set.op)).map(|(_, sequence)| sequence.clone())
     }
 
-    fn remember(&mut self, set: &Expr, sequence: Sequence) {
+    pub fn remember(&mut self, set: &Expr, sequence: Sequence) {
         self.sequences.insert(Arc::as_ptr(&set.op), (set.op.clone(), sequence));
     }
 
@@ -73,7 +77,7 @@ impl Checker<'_> {
         );
         let places =
             build::filter(local, self.everything(places, span), build::not(unused, span), span);
-        Sequence { list, of, places, is_whole: true }
+        Sequence { list, of, places, is_whole: true, copies: None }
     }
 
     pub fn read_in_order(&mut self, place: &Place, list: VarId) -> Expr {
@@ -100,7 +104,10 @@ impl Checker<'_> {
 
     /// What is at a place, as a `Maybe`.
     pub fn list_slot(&self, sequence: &Sequence, place: Expr) -> Expr {
-        self.slot(&sequence.list.with_key(place))
+        match &sequence.copies {
+            Some(copies) => select(&place, copies),
+            None => self.slot(&sequence.list.with_key(place)),
+        }
     }
 
     /// What is at a place that is in use.
@@ -118,28 +125,21 @@ impl Checker<'_> {
         ))
     }
 
-    /// A copy of a sequence's values in locals, and what that copy holds at `place`.
-    pub fn snapshot(
-        &mut self,
-        sequence: &Sequence,
-        place: &Expr,
-        out: &mut Vec<Statement>,
-    ) -> Expr {
-        fn select(place: &Expr, copies: &[(Expr, Expr)]) -> Expr {
-            let (low, high) = copies.split_at(copies.len() / 2);
-            if low.is_empty() {
-                return high[0].1.clone();
-            }
-            let is_low = binary(Binary::Less, place.clone(), high[0].0.clone());
-            build::choose(is_low, select(place, low), select(place, high), place.span)
-        }
-        let (places, of) = self.places_and_values(sequence.list.variable);
+    /// The sequence as it is now, whatever later happens to its list.
+    pub fn snapshot(&mut self, sequence: &Sequence, bindings: &mut Bindings) -> Sequence {
+        let (places, span) = (self.places_and_values(sequence.list.variable).0, sequence.list.span);
         self.spent.parts += self.catalog.size(places);
-        let each =
-            (0..self.catalog.size(places)).map(|member| build::member(places, member, place.span));
-        let copies: Vec<(Expr, Expr)> =
-            each.map(|at| (at.clone(), self.pin(self.list_slot(sequence, at), out))).collect();
-        cast(select(place, &copies), Ty::One(of))
+        let name = self.catalog[sequence.list.variable].name.clone();
+        let each = (0..self.catalog.size(places)).map(|member| build::member(places, member, span));
+        let copies = each.map(|place| {
+            (place.clone(), self.name_copy(&name, self.list_slot(sequence, place), bindings))
+        });
+        let copies = Some(copies.collect());
+        Sequence {
+            copies,
+            places: self.name_copy("places", sequence.places.clone(), bindings),
+            ..sequence.clone()
+        }
     }
 
     /// Runs `body` on a value, or on each member of a set or a list, as a `One` of `of`.
@@ -157,8 +157,11 @@ impl Checker<'_> {
         let changes = &self.pin_keys(changes.clone(), &mut out);
         let (bound, inside) = match self.lists.sequence(&values) {
             Some(sequence) => {
+                let mut copies = Vec::new();
+                let sequence = self.snapshot(&sequence, &mut copies);
+                out.extend(copies.into_iter().map(|(local, value)| build::set_local(local, value)));
                 let bound = self.each("place", sequence.places.clone())?;
-                let value = self.snapshot(&sequence, &self.local(bound.local, span), &mut out);
+                let value = self.list_value(&sequence, self.local(bound.local, span));
                 (bound, self.for_each_value(self.plain(value), changes, strays, Vec::new(), body)?)
             }
             None => {
@@ -257,4 +260,14 @@ impl Checker<'_> {
             build::for_each(local, self.everything(places, span), body, span),
         ]
     }
+}
+
+/// The copy for `place`, found by halving.
+fn select(place: &Expr, copies: &[(Expr, Expr)]) -> Expr {
+    let (low, high) = copies.split_at(copies.len() / 2);
+    if low.is_empty() {
+        return high[0].1.clone();
+    }
+    let is_low = binary(Binary::Less, place.clone(), high[0].0.clone());
+    build::choose(is_low, select(place, low), select(place, high), place.span)
 }

@@ -30,6 +30,7 @@ mod parameter_text;
 mod parameters;
 mod phases;
 mod places;
+mod reveal;
 mod scope;
 mod statements;
 mod templates;

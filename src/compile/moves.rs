@@ -9,7 +9,8 @@ use super::statements::Step;
 use super::templates::setting;
 use crate::diagnostic::Diagnostic;
 use crate::graph::{
-    Argument, ArgumentSight, Binary, Choice, DomainKind, Effect, Expr, NodeKind, Op, Role, Statement,
+    Argument, ArgumentSight, Binary, Choice, DomainKind, Effect, Expr, NodeKind, Op, Role,
+    Statement,
 };
 use crate::limits;
 use crate::resolve::{ItemId, Layer, Move, MovePart, Offer};

@@ -164,7 +164,9 @@ impl<'r> Checker<'r> {
         };
         if let Some(binding) = self.scope.find(name) {
             let error = fixed("a name for one value", binding.declared);
-            return Err(self.report(error.help("for something that changes, declare a `var` outside the phase")));
+            return Err(self.report(
+                error.help("for something that changes, declare a `var` outside the phase"),
+            ));
         }
         let Some(&id) = self.meanings(Space::Value, name, root.span).first() else {
             if name == "mover" {

@@ -91,7 +91,10 @@ fn is_plain(steps: &[Step]) -> bool {
 }
 
 fn statements(plain: Vec<Step>) -> Vec<Statement> {
-    plain.into_iter().filter_map(|step| if let Step::Do(one) = step { Some(one) } else { None }).collect()
+    plain
+        .into_iter()
+        .filter_map(|step| if let Step::Do(one) = step { Some(one) } else { None })
+        .collect()
 }
 
 impl<'r> Checker<'r> {
@@ -268,12 +271,13 @@ impl<'r> Checker<'r> {
         self.bind(&binder.name, Ok(self.plain(self.local(local, binder.name.span))));
         let (mut body, place) =
             (self.for_loop(inner, condition, body, span)?, self.local(bound.local, span));
-        let value = match body.iter().any(|step| step.may_change(list.list.variable)) {
-            true => self.snapshot(&list, &place, &mut before),
-            false => self.list_value(&list, place),
-        };
-        body.insert(0, Step::Do(build::set_local(local, value)));
-        Ok(before.into_iter().map(Step::Do).chain(self.go_over(bound, body, span)).collect())
+        let mut copies = Vec::new();
+        let changes =
+            list.copies.is_none() && body.iter().any(|step| step.may_change(list.list.variable));
+        let list = if changes { self.snapshot(&list, &mut copies) } else { list };
+        body.insert(0, Step::Do(build::set_local(local, self.list_value(&list, place))));
+        let before = before.into_iter().map(Step::Do).chain(setting(copies));
+        Ok(before.chain(self.go_over(bound, body, span)).collect())
     }
 
     /// If control may leave the body, the members still to come are kept in a local.
@@ -299,9 +303,7 @@ impl<'r> Checker<'r> {
     fn repeat(&mut self, times: Expr, body: Vec<Step>, span: Span) -> Checked<Vec<Step>> {
         let times = self.settled(times);
         let most = self.catalog.bounds(times.ty).1.max(1);
-        if most <= limits::DOMAIN_SIZE as i64
-            && is_plain(&body)
-        {
+        if most <= limits::DOMAIN_SIZE as i64 && is_plain(&body) {
             let rounds = self.range(Expr::int(1, span), times.clone(), times.span)?;
             let Bound { local, among, .. } = self.each("round", rounds)?;
             return Ok(vec![Step::Do(build::for_each(local, among, statements(body), span))]);

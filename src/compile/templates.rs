@@ -233,6 +233,10 @@ impl<'r> Checker<'r> {
         let local = self.new_local(name, value.ty);
         let named = self.local(local, value.span);
         self.definitions.insert(local, value.clone());
+        if let Some(sequence) = self.lists.sequence(&value) {
+            let sequence = self.snapshot(&sequence, bindings);
+            self.lists.remember(&named, sequence);
+        }
         bindings.push((local, value));
         named
     }

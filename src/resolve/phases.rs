@@ -59,8 +59,14 @@ pub fn build(family: Family, item: &Item, errors: &mut Vec<Diagnostic>) -> Phase
         fallback: Vec::new(),
         automatic: Vec::new(),
     };
-    let mut builder =
-        Builder { family, phase, names: Default::default(), removed: Vec::new(), group: 0, within: Span::default() };
+    let mut builder = Builder {
+        family,
+        phase,
+        names: Default::default(),
+        removed: Vec::new(),
+        group: 0,
+        within: Span::default(),
+    };
     for layer in &item.layers[layers::start(&item.layers)..] {
         let written = match &layer.value.kind {
             DeclarationKind::Phase(written) => {
@@ -143,7 +149,8 @@ impl Builder<'_> {
         let name = &written.name;
         let within = self.within;
         let is_rival = |old: &&Move| {
-            let is_beside = old.span.file == span.file && within.range().contains(&old.span.range().start);
+            let is_beside =
+                old.span.file == span.file && within.range().contains(&old.span.range().start);
             old.name.text == name.text && !is_beside
         };
         if !self.names.insert(name.text.clone())

@@ -29,7 +29,7 @@ fn the_tests_written_in_the_language_pass_on_both_back_ends() {
 #[test]
 fn every_game_shown_in_the_manual_compiles_and_passes_its_tests() {
     let mut examples = 0;
-    for page in files_in("docs", ".md").into_iter().chain([root().join("README.md")]) {
+    for page in [files_in("docs", ".md"), files_in("", "README.md")].concat() {
         let text = fs::read_to_string(&page).unwrap();
         let is_followed = include_str!("manual.rs")
             .contains(&format!("{}\")", page.file_name().unwrap().display()));
@@ -150,4 +150,31 @@ payoff(p) = rate
     for (setting, message) in mistakes {
         assert_contains(&moves(setting).fails(2), message);
     }
+}
+
+const PEEKING: &str = "game Peeking
+players dealer, guesser
+pieces Card(rank in 1..3)
+zone deck: Card hidden = rest
+zone hand: Card seen by dealer
+var marked: bool hidden = true
+setup { deal 2 from deck to hand }
+phase play {
+    move offer(card in hand) { SHOWN; next guess }
+}
+phase guess { move stop { end } }
+";
+
+#[test]
+fn a_revealed_value_reaches_its_viewers_and_nobody_else() {
+    let seen = |statement: &str| {
+        let folder = Folder::with(&[("game.rules", &PEEKING.replace("SHOWN", statement))]);
+        let line = "play game.rules --seat random --seat human --after 'deal(1, 3) offer(3)'";
+        let screen = folder.run_with_input(line, "stop\n").ok();
+        screen.lines().find(|line| line.contains("revealed")).unwrap_or_default().to_owned()
+    };
+    assert_contains(&seen("reveal card to guesser"), "3");
+    assert_contains(&seen("for c in hand { reveal c }"), "1");
+    assert_contains(&seen("reveal marked"), "true");
+    assert!(!seen("reveal card to dealer").contains('3'));
 }
