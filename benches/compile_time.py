@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """How the time and memory of compiling grow with the size of a rule file.
 
 Usage: python3 benches/compile_time.py [BINARY]
@@ -15,7 +16,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 COPIED = r"(?:private )?(?:param|var|def|action|phase) (\w+)"
-RUNS = 7
+RUNS = 5
+BACKENDS = ("interpreter", "native")
 
 
 def chess_times(copies: int) -> str:
@@ -31,9 +33,10 @@ def chess_times(copies: int) -> str:
     return text
 
 
-def measure(binary: str, game: Path) -> tuple[float, float]:
+def measure(binary: str, game: Path, backend: str) -> tuple[float, float]:
     """Milliseconds of processor time and megabytes of memory, for one run."""
-    process = subprocess.Popen([binary, "moves", str(game)], stdout=subprocess.DEVNULL)
+    command = [binary, "moves", str(game), "--backend", backend]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         sys.exit(f"{game.name} did not compile")
@@ -42,13 +45,16 @@ def measure(binary: str, game: Path) -> tuple[float, float]:
 
 def main() -> None:
     binary = sys.argv[1] if len(sys.argv) > 1 else str(ROOT / "target/release/houserules")
-    print("| times chess | kB | ms | MB |\n|---|---|---|---|")
+    print("| times chess | kB | interpreter | native |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        for copies in (1, 10, 100):
+        for copies in (1, 3, 10):
             game = Path(folder) / f"chess-{copies}.rules"
             size = game.write_text(chess_times(copies))
-            time, memory = min(measure(binary, game) for _ in range(RUNS))
-            print(f"| {copies} | {size / 1000:.0f} | {time:.0f} | {memory:.0f} |")
+            best = (
+                min(measure(binary, game, backend) for _ in range(RUNS)) for backend in BACKENDS
+            )
+            cells = " | ".join(f"{time:.0f} ms, {memory:.0f} MB" for time, memory in best)
+            print(f"| {copies} | {size / 1000:.0f} | {cells} |")
 
 
 if __name__ == "__main__":

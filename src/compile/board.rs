@@ -64,9 +64,7 @@ impl<'r> Checker<'r> {
     pub fn board(&mut self, wanted_at: Span) -> Checked<Rc<Board>> {
         let Some(id) = self.single_item("board") else {
             const MESSAGE: &str = "this needs a board, and the game has none";
-            if self.rules.items.is_lost("board")
-                || self.errors.iter().any(|old| old.message == MESSAGE)
-            {
+            if self.may_lack("board") || self.errors.iter().any(|old| old.message == MESSAGE) {
                 return Err(Reported);
             }
             return self.fail_with_help(

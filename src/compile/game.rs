@@ -8,7 +8,7 @@ use super::measure::Ruler;
 use super::{Compiled, TestStep, TestStepKind};
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Expr, Graph, LocalId, NodeKind, Show, Ty};
-use crate::resolve::{MAIN_FILE, Part, Space};
+use crate::resolve::{MAIN_FILE, Space};
 use crate::source::{Sources, Span};
 use crate::syntax::ast::{self, DeclarationKind};
 
@@ -85,7 +85,7 @@ impl<'r> Checker<'r> {
         if self.rules.items.is_lost("players") {
             return;
         }
-        if self.rules.part(MAIN_FILE) == Part::Library {
+        if self.is_library() {
             // An editor may open a library by itself, and then nothing is missing but the game.
             if self.types.is_none() {
                 let name = self.rules.sources.file(MAIN_FILE).map_or("", |file| &file.name);

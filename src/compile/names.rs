@@ -7,7 +7,7 @@ use super::domains::Atom;
 use super::{functions, parameter_text};
 use crate::diagnostic::Diagnostic;
 use crate::graph::DomainId;
-use crate::resolve::{ItemId, Part, Space};
+use crate::resolve::{ItemId, MAIN_FILE, Part, Space};
 use crate::source::{FileId, Span};
 use crate::syntax::ast::{self, DeclarationKind, Word};
 
@@ -158,6 +158,16 @@ impl<'r> Checker<'r> {
         result
     }
 
+    /// Whether an editor has opened a library by itself.
+    pub fn is_library(&self) -> bool {
+        matches!(self.rules.part(MAIN_FILE), Part::Library | Part::Standard)
+    }
+
+    /// Whether a missing name is no news: its line did not parse, or a game is meant to supply it.
+    pub fn may_lack(&self, name: &str) -> bool {
+        self.rules.items.is_lost(name) || self.is_library()
+    }
+
     /// Reports a name that means nothing here. `kind` is what it should have been.
     pub fn unknown(
         &mut self,
@@ -168,7 +178,7 @@ impl<'r> Checker<'r> {
     ) -> Reported {
         let items = &self.rules.items;
         // A misspelling that is repeated, or a name that a variant took away, is one mistake.
-        if items.is_lost(&name.text) || !self.unknown_names.insert(name.text.clone()) {
+        if self.may_lack(&name.text) || !self.unknown_names.insert(name.text.clone()) {
             return Reported;
         }
         if let Some(error) = items.out_of_reach(spaces, name) {

@@ -77,8 +77,7 @@ impl<'r> Checker<'r> {
         // What only an unused definition uses is no mistake of its own.
         let in_tests = self.words_in_tests();
         for (id, item) in self.rules.items.iter() {
-            let is_own = item.declaration().span.file == MAIN_FILE
-                && self.rules.part(MAIN_FILE) != Part::Library;
+            let is_own = item.declaration().span.file == MAIN_FILE && !self.is_library();
             let has_a_name = matches!(item.space, Space::Value | Space::Action | Space::Type);
             if is_own
                 && has_a_name

@@ -154,13 +154,13 @@ payoff(p) = rate
 
 const PEEKING: &str = "game Peeking
 players dealer, guesser
-pieces Card(rank in 1..3)
+pieces Card(rank in 7..8)
 zone deck: Card hidden = rest
 zone hand: Card seen by dealer
 var marked: bool hidden = true
 setup { deal 2 from deck to hand }
 phase play {
-    move offer(card in hand) { SHOWN; next guess }
+    move offer(card in last(hand)) { SHOWN; next guess }
 }
 phase guess { move stop { end } }
 ";
@@ -169,12 +169,12 @@ phase guess { move stop { end } }
 fn a_revealed_value_reaches_its_viewers_and_nobody_else() {
     let seen = |statement: &str| {
         let folder = Folder::with(&[("game.rules", &PEEKING.replace("SHOWN", statement))]);
-        let line = "play game.rules --seat random --seat human --after 'deal(1, 3) offer(3)'";
+        let line = "play game.rules --seat random --seat human";
         let screen = folder.run_with_input(line, "stop\n").ok();
         screen.lines().find(|line| line.contains("revealed")).unwrap_or_default().to_owned()
     };
-    assert_contains(&seen("reveal card to guesser"), "3");
-    assert_contains(&seen("for c in hand { reveal c }"), "1");
+    assert_contains(&seen("reveal card to guesser"), "8");
+    assert_contains(&seen("for c in hand { reveal c }"), "7 8");
     assert_contains(&seen("reveal marked"), "true");
-    assert!(!seen("reveal card to dealer").contains('3'));
+    assert!(!seen("reveal card to dealer").contains('8'));
 }
