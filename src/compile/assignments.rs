@@ -25,7 +25,7 @@ impl<'r> Checker<'r> {
             let (ty, keys) = (self.catalog[place.variable].ty, vec![self.board(span)?.cells]);
             self.reserve_table("picture", &keys, ty, span)?;
             let values = self.picture_values(picture, ty)?.into();
-            let table = self.catalog.add_table(Table { name: "picture".into(), keys, ty, values });
+            let table = self.catalog.add_table(Table { keys, ty, values });
             let mut out = Vec::new();
             let place = self.pin_keys(place.clone(), &mut out);
             out.extend(self.for_each_slot(&place, place.keys.len() + 1, |this, slot| {

@@ -4,10 +4,11 @@ use foldhash::{HashMap, HashSet};
 
 use super::Settings;
 use super::board::Board;
-use super::declarations::{Entity, Field};
+use super::declarations::Entity;
 use super::domains::Domains;
 use super::flow::Flow;
 use super::lists::Lists;
+use super::pieces::Field;
 use super::scope::Scope;
 use super::zones::Zones;
 use crate::diagnostic::Diagnostic;

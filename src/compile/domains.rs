@@ -179,7 +179,7 @@ impl Checker<'_> {
             number: None,
         });
         let domain = self.add_domain(&name, DomainKind::Names, members.collect(), span)?;
-        let table = Table { name, keys: vec![domain], ty: Ty::Set(of), values: values.into() };
+        let table = Table { keys: vec![domain], ty: Ty::Set(of), values: values.into() };
         self.catalog[domain].kind = DomainKind::Sets(self.catalog.add_table(table));
         self.domains.families.insert(key, domain);
         Ok(domain)
@@ -212,8 +212,7 @@ impl Checker<'_> {
         }
         let slots = self.reserve_table(name, keys, ty, span)?;
         let values = (0..slots).map(|slot| entry(&self.catalog.keys_of_slot(keys, slot))).collect();
-        let table =
-            self.catalog.add_table(Table { name: name.into(), keys: keys.to_vec(), ty, values });
+        let table = self.catalog.add_table(Table { keys: keys.to_vec(), ty, values });
         self.domains.tables.insert(key, table);
         Ok(table)
     }

@@ -29,6 +29,7 @@ mod output;
 mod parameter_text;
 mod parameters;
 mod phases;
+mod pieces;
 mod places;
 mod reveal;
 mod scope;

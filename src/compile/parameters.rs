@@ -77,8 +77,7 @@ impl<'r> Checker<'r> {
         if keys.is_empty() {
             return Ok(Entity::Constant(self.plain(Expr::constant(values[0].clone(), ty, span))));
         }
-        let table =
-            Table { name: name.clone(), keys: domains_of(&keys), ty, values: values.into() };
+        let table = Table { keys: domains_of(&keys), ty, values: values.into() };
         Ok(Entity::Table(self.catalog.add_table(table)))
     }
 

@@ -69,11 +69,7 @@ impl<'r> Checker<'r> {
         if self.domains.is_nothing(body.ty) {
             return Ok(at(&body, span));
         }
-        let name = Some(Arc::new(Named {
-            name: name.text.clone(),
-            private: item.private,
-            span: name.span,
-        }));
+        let name = Some(Arc::new(Named { name: name.text.clone() }));
         let whole = Expr::new(
             Op::Let { name, bindings: bindings.clone(), body: body.clone() },
             body.ty,

@@ -3,6 +3,7 @@
 //! Wherever such a variable is dead it holds its starting value, so that equal positions are equal
 //! bit for bit.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use petgraph::visit::EdgeRef;
@@ -42,15 +43,10 @@ impl Checker<'_> {
         let mut variables = BTreeMap::new();
         for node in control.node_indices().filter(|&node| !is_automatic(&control[node])) {
             for &local in &live[node.index()] {
-                if !variables.contains_key(&local) {
-                    let (name, ty) = (
-                        format!("{} in {}", self.catalog[local].name, control[node].phase),
-                        self.catalog[local].ty,
-                    );
-                    variables.insert(
-                        local,
-                        self.add_helper(name, control[node].span, Role::Temporary, Vec::new(), ty)?,
-                    );
+                if let Entry::Vacant(entry) = variables.entry(local) {
+                    let (Node { phase, span, .. }, kept) = (&control[node], &self.catalog[local]);
+                    let (name, ty) = (format!("{} in {phase}", kept.name), kept.ty);
+                    entry.insert(self.add_helper(name, *span, Role::Temporary, Vec::new(), ty)?);
                 }
             }
         }

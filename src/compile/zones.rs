@@ -126,7 +126,9 @@ impl<'r> Checker<'r> {
 
     /// Reports pieces that start in two zones, or in none.
     pub fn check_starting_zones(&mut self) {
-        let mut homes: BTreeMap<DomainId, (VarId, Vec<Option<(VarId, usize)>>)> = BTreeMap::new();
+        /// The zone and the slot that each piece starts in.
+        type Homes = Vec<Option<(VarId, usize)>>;
+        let mut homes: BTreeMap<DomainId, (VarId, Homes)> = BTreeMap::new();
         for zone in self.catalog.variable_ids() {
             let (Role::Zone, Ty::Set(pieces)) = (self.catalog[zone].role, self.catalog[zone].ty)
             else {

@@ -218,7 +218,6 @@ pub enum Role {
 /// A constant function of its keys, with one value for each combination, the last key varying fastest.
 #[derive(Clone, Debug)]
 pub struct Table {
-    pub name: String,
     pub keys: Vec<DomainId>,
     pub ty: Ty,
     pub values: Arc<[Value]>,

@@ -53,12 +53,10 @@ pub enum Op {
     },
 }
 
-/// A definition's name and the place of its declaration.
+/// A definition's name.
 #[derive(Clone, Debug)]
 pub struct Named {
     pub name: String,
-    pub private: bool,
-    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -61,6 +61,7 @@ pub fn load(files: &dyn Files, game: &str, with: &[String]) -> Result<Rules> {
 }
 
 /// Reads a game from its text. It may extend or use built-in files.
+#[cfg(any(test, fuzzing))]
 pub fn load_text(name: &str, text: &str) -> Result<Rules> {
     strictly(assemble(loader::load(&NoFiles, loader::Found::unsaved(name, text), &[])))
 }

@@ -30,5 +30,5 @@ mod solver;
 mod starting;
 mod syntax_errors;
 mod testing;
-mod why;
 mod variants;
+mod why;
