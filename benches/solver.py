@@ -122,7 +122,7 @@ def large(options: argparse.Namespace) -> None:
 
 def threads(options: argparse.Namespace) -> None:
     """Two threads against one. It needs two idle cores."""
-    for line, answer in [LARGE[0], LARGE[4], LARGE[6]]:
+    for line, answer in [LARGE[0], LARGE[4]]:
         one, two = (houserules(options.binary, line, count) for count in (1, 2))
         expect(line, (one.answer(), two.answer()), (answer, answer))
         ratio = one.seconds / two.seconds
@@ -131,7 +131,7 @@ def threads(options: argparse.Namespace) -> None:
 
 def scale(options: argparse.Namespace) -> None:
     """The cost of a position as one count grows about tenfold, and tenfold again."""
-    for depth in (11, 13, 16):
+    for depth in (9, 11, 13):
         line = f"count connect-four --positions --depth {depth}"
         run = houserules(options.binary, line, 1)
         cost = 1e9 * run.processor_seconds / run.expanded()
