@@ -38,7 +38,7 @@ const CHANGES: &[Edit] = &[
     edit("english-draughts", "otherwise move slide", "move slide"),
     edit("english-draughts", "end when clock == 80", "end when clock == 79"),
     edit("english-draughts", "kings -= between(from, to)", ""),
-    edit("chess", "and king_is_safe and not", "and not"),
+    edit("chess", "    and king_is_safe\n", ""),
     edit("chess", "piece in knight..queen", "piece in bishop..queen"),
     edit("chess", "(army[opponent] + passed)", "army[opponent]"),
     edit("chess", "clock == 100 and", "clock == 99 and"),
@@ -79,11 +79,13 @@ const HARMLESS: &[Edit] = &[
     ("lib/dominoes", "mexican-train", "tile.low + tile.high", "tile.high + tile.low"),
 ];
 
+fn read(path: String) -> String {
+    fs::read_to_string(root().join(path)).unwrap()
+}
+
 /// Whether the snapshot alone, `test` as a whole, and `diff` each notice the edit.
 fn noticed(&(file, game, old, new): &Edit) -> [bool; 3] {
-    let read = |path: String| fs::read_to_string(root().join(path)).unwrap();
     let (folder, text) = (Folder::new(), read(format!("rules/{file}.rules")));
-    assert!(text.contains(old), "`{old}` is no longer in {file}");
     folder.write(&format!("{game}.rules"), read(format!("rules/{game}.rules")));
     folder.write(&format!("{}.rules", file.trim_start_matches("lib/")), text.replace(old, new));
     folder.write(&format!("snapshots/{game}.snap"), read(format!("snapshots/rules/{game}.snap")));
@@ -95,6 +97,16 @@ fn noticed(&(file, game, old, new): &Edit) -> [bool; 3] {
         "`{new}` is refused: {tested:?} {compared:?}"
     );
     [!tested.stdout.contains("snapshot unchanged"), tested.status == 1, compared.status == 1]
+}
+
+#[test]
+fn every_edit_still_applies() {
+    for (file, _, old, _) in CHANGES.iter().chain(HARMLESS) {
+        assert!(
+            read(format!("rules/{file}.rules")).contains(old),
+            "`{old}` is no longer in {file}"
+        );
+    }
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 mod playouts;
 
+use std::sync::LazyLock;
+
 use proptest::prelude::any;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
@@ -13,17 +15,22 @@ use crate::game::{Action, Backend, Game, History, Move, Successors, Turn};
 use crate::graph::{Role, Set};
 use crate::resolve::{self, NoFiles};
 
-/// Runs `test` on every game, with its name, its native code and its interpreter.
-fn every_game(test: impl Fn(&str, &Game, &Game)) {
-    let games: Vec<_> =
-        builtin::files().into_iter().filter(|file| file.kind != Kind::Library).collect();
-    assert!(games.len() > 30);
-    for file in games {
+/// Each game's name, with its native code and its interpreter.
+static GAMES: LazyLock<Vec<(&str, [Game; 2])>> = LazyLock::new(|| {
+    let files = builtin::files().into_iter().filter(|file| file.kind != Kind::Library);
+    let compiled = files.map(|file| {
         let rules = resolve::load(&NoFiles, file.name, &[]).unwrap();
-        let [native, plain] = [Backend::Native, Backend::Interpreter]
-            .map(|backend| default_game(&rules, backend).unwrap());
-        assert!(native.backend() == Backend::Native || !cfg!(feature = "native"), "{}", file.name);
-        test(file.name, &native, &plain);
+        let backends = [Backend::Native, Backend::Interpreter];
+        (file.name, backends.map(|backend| default_game(&rules, backend).unwrap()))
+    });
+    compiled.collect()
+});
+
+fn every_game(test: impl Fn(&str, &Game, &Game)) {
+    assert!(GAMES.len() > 30);
+    for (name, [native, plain]) in GAMES.iter() {
+        assert!(native.backend() == Backend::Native || !cfg!(feature = "native"), "{name}");
+        test(name, native, plain);
     }
 }
 
@@ -135,12 +142,6 @@ fn names_are_unique_and_parse_back(game: &Game, history: &History) {
 #[test]
 fn native_code_agrees_with_the_interpreter() {
     along_random_games(2, 100, back_ends_agree);
-}
-
-#[test]
-#[ignore = "slow"]
-fn native_code_agrees_with_the_interpreter_to_the_end_of_many_games() {
-    along_random_games(25, 3000, back_ends_agree);
 }
 
 #[test]

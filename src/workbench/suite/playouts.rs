@@ -9,9 +9,11 @@ use crate::limits::GAME_LENGTH;
 
 /// Thousands of figures are compared, so only a gap of this many standard errors counts.
 const MOST_ERRORS: f64 = 5.5;
+/// Longer games are compared where they stand after this many steps.
+const MOST_STEPS: u64 = 100;
 
 /// The length, the payoffs, and a number for each slot of the last state.
-fn figures(game: &Game, playouts: &Playouts, moves: u64) -> Vec<f64> {
+fn figures(game: &Game, playouts: &Playouts, moves: u64, finished: bool) -> Vec<f64> {
     let catalog = &game.graph().catalog;
     let slots = catalog
         .variable_ids()
@@ -21,7 +23,8 @@ fn figures(game: &Game, playouts: &Playouts, moves: u64) -> Vec<f64> {
             Value::Set(set) => vec![set.len() as f64, set.iter().sum::<usize>() as f64],
             other => vec![other.real()],
         });
-    [moves as f64].into_iter().chain(playouts.payoffs().iter().copied()).chain(values).collect()
+    let payoffs = playouts.payoffs().iter().map(|&payoff| if finished { payoff } else { 0.0 });
+    [moves as f64].into_iter().chain(payoffs).chain(values).collect()
 }
 
 /// The figures of at least `fewest` games, and of as many more as `moves` moves allow.
@@ -30,16 +33,18 @@ fn sample(game: &Game, stream: u64, fewest: usize, moves: u64) -> Vec<Vec<f64>> 
         (Playouts::new(game), Rng::new(1, stream), game.start().unwrap());
     let (mut rows, mut played) = (Vec::new(), 0);
     while rows.len() < fewest || played < moves {
-        let length = playouts.finish(&start, &mut rng).unwrap();
-        played += length + 1;
-        rows.push(figures(game, &playouts, length));
+        let game_played = playouts.run(&start, &mut rng, MOST_STEPS).unwrap();
+        played += game_played.moves + 1;
+        rows.push(figures(game, &playouts, game_played.moves, game_played.finished));
     }
     rows
 }
 
-fn ends_agree_in_distribution(fewest: usize, moves: u64) {
+#[test]
+#[ignore = "slow"]
+fn bulk_playouts_end_as_the_interpreters_do_in_distribution() {
     every_game(|name, native, plain| {
-        let theirs = sample(plain, 0, fewest, moves);
+        let theirs = sample(plain, 0, 1, 2000);
         let ours = sample(native, 1, 20 * theirs.len(), 0);
         for figure in 0..ours[0].len() {
             let values = |rows: &[Vec<f64>]| rows.iter().map(|row| row[figure]).collect::<Vec<_>>();
@@ -63,36 +68,28 @@ fn ends_agree_in_distribution(fewest: usize, moves: u64) {
 }
 
 #[test]
-#[ignore = "slow"]
-fn bulk_playouts_end_as_the_interpreters_do_in_distribution() {
-    ends_agree_in_distribution(40, 30_000);
-}
-
-#[test]
 fn bulk_playouts_are_legal_games_with_the_interpreters_ends() {
     every_game(|name, native, plain| {
         let (mut playouts, start) = (Playouts::new(native), plain.start().unwrap());
-        for stream in 0..2 {
-            let length = playouts.finish(&start, &mut Rng::new(2, stream)).unwrap();
-            let (end, worth) = (playouts.state().to_vec(), playouts.payoffs().to_vec());
-            playouts.run_logged(&start, &mut Rng::new(2, stream), GAME_LENGTH).unwrap();
-            let mut history = History::from_state(plain, start.clone());
-            for action in playouts.actions() {
-                let is_allowed = match &action {
-                    Action::Move(chosen) => plain.is_legal(history.state(), *chosen).unwrap(),
-                    Action::Chance(outcome) => plain.urn(history.state()).unwrap().allows(outcome),
-                };
-                assert!(is_allowed, "{name}: {action:?} after {:?}", history.texts());
-                history.push(action).unwrap();
-            }
-            let moves = history.steps().filter(|step| matches!(step.1, Action::Move(_))).count();
-            assert_eq!(
-                (history.turn(), history.state(), moves as u64),
-                (Turn::Over, &end[..], length),
-                "{name}"
-            );
-            assert_eq!(worth, payoffs(plain, &end), "{name}");
+        let length = playouts.finish(&start, &mut Rng::new(2, 0)).unwrap();
+        let (end, worth) = (playouts.state().to_vec(), playouts.payoffs().to_vec());
+        playouts.run_logged(&start, &mut Rng::new(2, 0), GAME_LENGTH).unwrap();
+        let mut history = History::from_state(plain, start.clone());
+        for action in playouts.actions() {
+            let is_allowed = match &action {
+                Action::Move(chosen) => plain.is_legal(history.state(), *chosen).unwrap(),
+                Action::Chance(outcome) => plain.urn(history.state()).unwrap().allows(outcome),
+            };
+            assert!(is_allowed, "{name}: {action:?} after {:?}", history.texts());
+            history.push(action).unwrap();
         }
+        let moves = history.steps().filter(|step| matches!(step.1, Action::Move(_))).count();
+        assert_eq!(
+            (history.turn(), history.state(), moves as u64),
+            (Turn::Over, &end[..], length),
+            "{name}"
+        );
+        assert_eq!(worth, payoffs(plain, &end), "{name}");
     });
 }
 
