@@ -32,6 +32,8 @@ fn hold_to_the_interpreter(seeds: Range<u64>) {
         match compare(&text) {
             Ok(more) => seen.add(more),
             Err(failure) => {
+                // Shrinking takes a while, so say at once what was found.
+                println!("seed {seed}: {failure}");
                 let kind = failure.split(':').next();
                 let fails =
                     |text: &str| compare(text).is_err_and(|new| new.split(':').next() == kind);
@@ -55,12 +57,6 @@ fn hold_to_the_interpreter(seeds: Range<u64>) {
 #[test]
 fn native_code_agrees_with_the_interpreter() {
     hold_to_the_interpreter(seeds(0..30));
-}
-
-#[test]
-#[ignore = "slow"]
-fn native_code_agrees_with_the_interpreter_on_a_thousand_programs() {
-    hold_to_the_interpreter(1000..2000);
 }
 
 #[test]

@@ -39,7 +39,10 @@ impl Reader<'_> {
     }
 
     pub(super) fn never_closed(&mut self, open: Open) {
-        if !self.gave_up {
+        // A line that stops short of its `}` has had its error already.
+        let cut_off = self.last_broken.as_ref().is_some_and(|(end, _)| *end == self.last_end)
+            && text::line_end(self.text, open.at) >= self.last_end;
+        if !self.gave_up && !cut_off {
             let error = Diagnostic::error("this block is never closed")
                 .label(
                     Span::new(self.file, self.last_end..self.last_end),
