@@ -91,9 +91,7 @@ def each(options: argparse.Namespace) -> None:
         flags = ["--edition=2024", "-O", "-Ctarget-cpu=native"]
         subprocess.run(["rustc", *flags, code, "-o", baseline], check=True)
         ours = [options.binary, "count", "skittles", "--each=red", "--threads=1"]
-        pairs = [
-            (measure([baseline], source), measure(ours, source)) for _ in range(21)
-        ]
+        pairs = [(measure([baseline], source), measure(ours, source)) for _ in range(21)]
     expect("the counts", pairs[0][1].output, pairs[0][0].output)
     expect("their sum", sum(map(int, pairs[0][1].output.split())), 4597836113920)
     medians = []
@@ -135,10 +133,7 @@ def scale(options: argparse.Namespace) -> None:
         line = f"count connect-four --positions --depth {depth}"
         run = houserules(options.binary, line, 1)
         cost = 1e9 * run.processor_seconds / run.expanded()
-        print(
-            f"{line}: {run.expanded():,} expanded, {cost:.0f} ns each, "
-            f"{run.mebibytes:.0f} MiB"
-        )
+        print(f"{line}: {run.expanded():,} expanded, {cost:.0f} ns each, {run.mebibytes:.0f} MiB")
 
 
 def scored(options: argparse.Namespace) -> None:
