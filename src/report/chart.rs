@@ -46,8 +46,10 @@ pub fn rows(title: &str, unit: Unit, rows: &[Row]) -> String {
             bar(row, &scale)
         );
     }
-    // On a phone there is room for four labels at most.
-    let crowded = scale.ticks().count() > 4 || scale.low < 0 && scale.ticks().count() > 3;
+    // On a phone, the axis has room for about this many characters.
+    let letters: usize =
+        scale.ticks().map(|tick| scale.label(tick, unit).chars().count() + 1).sum();
+    let crowded = letters > 15;
     let labelled = scale.ticks().zip(scale.low..).filter(|(_, steps)| !crowded || steps % 2 == 0);
     let ticks = labelled.map(|(tick, _)| {
         format!("<text x='{:.2}%' y='13'>{}</text>", scale.place(tick), scale.label(tick, unit))

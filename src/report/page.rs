@@ -95,14 +95,17 @@ impl Report<'_> {
 
 fn sheet(case: &Case) -> String {
     let card = |(title, figure)| format!("<div><dt>{title}</dt><dd>{figure}</dd></div>");
-    let cards = [
+    let alone = [(String::new(), case)];
+    let mut cards = vec![
         ("Moves in a game", describe(case.tally.moves(), Unit::Amount)),
         ("Games tied for first", describe(case.tally.ties(), Unit::Share)),
         ("Choices in a turn", describe(point(case.mean_choices()), Unit::Amount)),
         ("Turns with one legal move", describe(point(case.forced()), Unit::Share)),
     ];
-    let alone = [(String::new(), case)];
-    let cards = format!("<dl>{}</dl>\n", cards.map(card).concat());
+    if is_solo(&alone) {
+        cards.remove(1);
+    }
+    let cards = format!("<dl>{}</dl>\n", cards.into_iter().map(card).collect::<String>());
     [cards, seats(&alone), lengths(case), choices(case), rules(case), skill(&alone)].concat()
 }
 
