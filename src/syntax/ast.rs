@@ -186,6 +186,7 @@ pub struct PhaseLine {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a phase has only a few lines")]
 pub enum PhaseLineKind {
     /// `end when …` or `next … when …`: the statement is an `End` or a `Next`.
     When {
