@@ -1,0 +1,103 @@
+//! What the first release wrote still works. A failure here is a broken promise: mend the code,
+//! and never the files under `tests/frozen/`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::support::{Folder, Output, assert_contains, command, finish, root};
+
+fn frozen() -> PathBuf {
+    root().join("tests/frozen")
+}
+
+fn run(line: &str) -> Output {
+    finish(command(&frozen(), line), b"")
+}
+
+fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<PathBuf> = paths
+        .flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] })
+        .collect();
+    files.sort();
+    files
+}
+
+#[test]
+fn the_frozen_files_have_not_been_regenerated() {
+    let bytes = files_below(&frozen()).into_iter().flat_map(|file| fs::read(file).unwrap());
+    let fnv = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    // A checkout on Windows may have changed the line ends.
+    assert_eq!(bytes.filter(|&byte| byte != b'\r').fold(0, fnv), 0x6395_0dbb_efd3_2317);
+}
+
+#[test]
+fn a_few_frozen_games_pass_their_tests_and_snapshots() {
+    let report = run("test rules/kuhn-poker.rules rules/tic-tac-toe.rules rules/pig.rules").ok();
+    assert_contains(&report, "3 snapshots unchanged");
+}
+
+#[test]
+#[ignore = "slow"]
+fn every_frozen_game_passes_its_tests_and_its_snapshot() {
+    assert_contains(&run("test rules").ok(), "36 snapshots unchanged");
+}
+
+/// Away from the frozen games, these extend the built-in ones, as a user's variants do.
+#[test]
+#[ignore = "slow"]
+fn frozen_variants_still_fit_the_built_in_games() {
+    let folder = Folder::new();
+    for file in files_below(&frozen().join("rules/variants")) {
+        if file.extension().is_some_and(|extension| extension == "rules") {
+            folder.write(file.file_name().unwrap().to_str().unwrap(), fs::read(&file).unwrap());
+        }
+    }
+    assert_contains(&folder.run("test --only ''").ok(), "tests passed");
+}
+
+#[test]
+fn frozen_records_replay_to_the_same_end() {
+    for (record, end) in [
+        ("skittles", "Payoffs: first 6, second -6"),
+        ("jumex-train", "Payoffs: player 0 100, player 1 12.914, player 2 4.717"),
+        ("english-draughts", "Payoffs: black 1, white -1"),
+        ("liars-dice", "Payoffs: first 1, second -1"),
+    ] {
+        assert_contains(&run(&format!("play --resume records/{record}.game")).ok(), end);
+    }
+}
+
+/// Each file holds a command and what it printed. New keys may appear. Where the games are random
+/// or the bot's, the keys are promised but their values are not.
+#[test]
+fn json_keeps_its_keys_and_exact_answers() {
+    let files = files_below(&frozen().join("json"));
+    assert_eq!(files.len(), 14);
+    for file in files {
+        let saved: Value = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
+        let line = saved["command"].as_str().unwrap();
+        let now: Value = serde_json::from_str(&run(line).stdout).unwrap();
+        assert!(keeps(&now, &saved["output"], saved["exact"] == true), "{line} gave {now:#}");
+    }
+}
+
+fn keeps(now: &Value, then: &Value, exactly: bool) -> bool {
+    match (now, then) {
+        (Value::Object(now), Value::Object(then)) => {
+            then.iter().all(|(key, then)| now.get(key).is_some_and(|now| keeps(now, then, exactly)))
+        }
+        (Value::Array(now), Value::Array(then)) => {
+            (!exactly || now.len() == then.len())
+                && now.iter().zip(then).all(|(now, then)| keeps(now, then, exactly))
+        }
+        _ if exactly => now == then,
+        _ => {
+            now.is_null()
+                || then.is_null()
+                || std::mem::discriminant(now) == std::mem::discriminant(then)
+        }
+    }
+}
