@@ -80,6 +80,8 @@ struct Worker<'a> {
     seats: Vec<Seat>,
     /// This simulation's nodes, each with the move taken and its mover.
     path: Vec<(u32, usize, usize)>,
+    /// The nodes of this world's simulations, each with the move taken and its value.
+    results: Vec<(u32, usize, f32)>,
     state: Vec<u64>,
     next: Vec<u64>,
     words: Vec<u64>,
@@ -117,6 +119,7 @@ impl<'a> Worker<'a> {
             usual: hashbrown::HashMap::new(),
             seats: Vec::new(),
             path: Vec::new(),
+            results: Vec::new(),
             state: vec![0; game.words()],
             next: vec![0; game.words()],
             words: Vec::new(),
@@ -150,10 +153,9 @@ impl<'a> Worker<'a> {
     /// Tries all the moves in one world after another.
     fn compare(&mut self, moves: &[Move], budget: Budget) -> Result<Vec<Rating>, Fault> {
         let mut ratings: Vec<Rating> = moves.iter().copied().map(Rating::untried).collect();
-        let mut order: Vec<usize> = (0..moves.len().min(budget.simulations as usize)).collect();
         let mut misfits = 0;
         let mut rounds = budget.simulations / moves.len() as u64;
-        rounds = rounds.max(u64::from(!order.is_empty()));
+        rounds = rounds.max(budget.simulations.min(1));
         while rounds > 0 && misfits < MOST_MISFITS {
             for _ in 0..((moves.len().min(64) as f32 * self.knobs[0]).ceil() as usize) {
                 self.belief.stir(&mut self.rng);
@@ -163,12 +165,15 @@ impl<'a> Worker<'a> {
                 continue;
             }
             (rounds, misfits) = (rounds - 1, 0);
-            // In a fixed order, the others' trees could learn which secret move comes next.
-            shuffle(&mut order, &mut self.rng);
             let luck = self.rng.word();
-            for &index in &order {
-                self.simulate(moves[index], luck)?;
-                ratings[index].add(1, self.payoffs[self.seat]);
+            for rating in ratings.iter_mut().take(budget.simulations as usize) {
+                self.simulate(rating.chosen, luck)?;
+                rating.add(1, self.payoffs[self.seat]);
+            }
+            // Nobody learns before all the rivals are tried, or the order would give secrets away.
+            self.policy.learn();
+            for (node, taken, value) in self.results.drain(..) {
+                self.trees.record(node, taken, value);
             }
             if budget.is_late() {
                 break;
@@ -188,7 +193,7 @@ impl<'a> Worker<'a> {
         player == self.seat || self.others == Others::Mcts
     }
 
-    /// Plays one game from the present world, leaves its result in `payoffs`, and learns from it.
+    /// Plays one game from the present world, and leaves its result in `payoffs`.
     fn simulate(&mut self, first: Move, luck: u64) -> Result<(), Fault> {
         let game = self.game;
         self.state.copy_from_slice(self.belief.state());
@@ -221,7 +226,7 @@ impl<'a> Worker<'a> {
             };
         }
         self.horizon.value(&self.state, &mut chance, &mut self.payoffs)?;
-        self.learn(first);
+        self.judge(first);
         Ok(())
     }
 
@@ -275,10 +280,10 @@ impl<'a> Worker<'a> {
         Ok(legal[taken])
     }
 
-    fn learn(&mut self, first: Move) {
+    fn judge(&mut self, first: Move) {
         self.scale.measure(&self.payoffs, &mut self.values);
         for &(node, taken, mover) in &self.path {
-            self.trees.record(node, taken, self.values[mover]);
+            self.results.push((node, taken, self.values[mover]));
         }
         let (count, usual) = self.usual.entry(first).or_insert_with(|| (0, self.values.clone()));
         *count += 1;
@@ -288,6 +293,6 @@ impl<'a> Worker<'a> {
             *usual += weight * gain;
             *value = (gain / spread).clamp(-4.0, 4.0);
         }
-        self.policy.learn(&self.values);
+        self.policy.judge(&self.values);
     }
 }

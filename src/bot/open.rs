@@ -106,6 +106,15 @@ impl Node {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Visit {
+    node: usize,
+    /// Who acted to reach it.
+    turn: Turn,
+    /// The proof of a sibling that the mover would rather take, and that counts from here upwards.
+    instead: u32,
+}
+
 struct Tree<'a> {
     game: &'a Game,
     seat: usize,
@@ -118,8 +127,8 @@ struct Tree<'a> {
     scale: Scale,
     rng: Rng,
     playouts: Playouts<'a>,
-    /// The nodes of this simulation below the root, each with who acted to reach it.
-    path: Vec<(usize, Turn)>,
+    /// The nodes of this simulation below the root.
+    path: Vec<Visit>,
     state: Vec<u64>,
     next: Vec<u64>,
     legal: Vec<Move>,
@@ -207,12 +216,12 @@ impl<'a> Tree<'a> {
                     break;
                 }
                 _ if at > 0 && self.nodes[at].visits == 0 => None,
-                Turn::Chance => self.draw(at)?,
+                Turn::Chance => self.draw(at)?.map(|child| (child, UNPROVED)),
                 Turn::Player(mover) => self.decide(at, mover, exploration)?,
             };
-            let Some(child) = child else { break };
+            let Some((child, instead)) = child else { break };
             std::mem::swap(&mut self.state, &mut self.next);
-            self.path.push((child, turn));
+            self.path.push(Visit { node: child, turn, instead });
             at = child;
         }
         let payoffs = match self.nodes[at].proof {
@@ -224,14 +233,19 @@ impl<'a> Tree<'a> {
         };
         self.scale.measure(payoffs, &mut self.values);
         self.nodes[0].visits = self.nodes[0].visits.saturating_add(1);
-        for &(at, turn) in &self.path {
-            let node = &mut self.nodes[at];
+        for &Visit { node, turn, instead } in self.path.iter().rev() {
+            let node = &mut self.nodes[node];
             node.visits = node.visits.saturating_add(1);
             if let (Turn::Player(mover), UNPROVED) = (turn, node.proof) {
                 let (weight, value) = (1.0 / node.visits as f32, self.values[mover]);
                 node.mean =
                     if node.visits == 1 { value } else { node.mean + weight * (value - node.mean) };
                 node.doubt = weight.sqrt();
+            }
+            if instead != UNPROVED {
+                for (player, value) in self.values.iter_mut().enumerate() {
+                    *value = self.scale.value(player, self.proofs[instead as usize + player]);
+                }
             }
         }
         if just_proved {
@@ -247,7 +261,7 @@ impl<'a> Tree<'a> {
         at: usize,
         mover: usize,
         exploration: f32,
-    ) -> Result<Option<usize>, Fault> {
+    ) -> Result<Option<(usize, u32)>, Fault> {
         if self.nodes[at].children == 0 {
             if at > 0 && self.nodes.len() >= self.most_nodes {
                 return Ok(None);
@@ -261,20 +275,24 @@ impl<'a> Tree<'a> {
         }
         let node = self.nodes[at];
         let children = &self.nodes[node.children()];
-        let mut best = 0;
+        let (mut best, instead);
         if self.plays_at_random(mover) {
-            best = self.rng.below(children.len());
+            (best, instead) = (self.rng.below(children.len()), UNPROVED);
         } else {
-            let bonus = exploration * rough_ln(node.visits + 2).sqrt();
-            let mut highest = f32::NEG_INFINITY;
-            for (index, child) in children.iter().enumerate() {
-                let score = child.mean + bonus * child.doubt;
-                best = std::hint::select_unpredictable(score > highest, index, best);
-                highest = if score > highest { score } else { highest };
+            let bonus = exploration * rough_ln(node.visits.saturating_add(2)).sqrt();
+            best = highest_of(children, |child| child.mean + bonus * child.doubt);
+            instead = children[best].proof;
+            // A proved move has nothing more to teach, so the simulation goes to one that has.
+            if instead != UNPROVED {
+                let score = |child: &Node| match child.proof {
+                    UNPROVED => child.mean + bonus * child.doubt,
+                    _ => f32::NEG_INFINITY,
+                };
+                best = highest_of(children, score);
             }
         }
         self.game.play(&self.state, Move(children[best].step), &mut self.next)?;
-        Ok(Some(node.first as usize + best))
+        Ok(Some((node.first as usize + best, instead)))
     }
 
     /// Draws an outcome into `next` and finds its child. With no room for one, it goes to `state`.
@@ -304,8 +322,8 @@ impl<'a> Tree<'a> {
 
     /// The last node of the path is newly proved: proves those above it that now follow.
     fn prove_upwards(&mut self) {
-        while let Some((at, Turn::Player(mover))) = self.path.pop() {
-            let parent = self.path.last().map_or(0, |above| above.0);
+        while let Some(Visit { node: at, turn: Turn::Player(mover), .. }) = self.path.pop() {
+            let parent = self.path.last().map_or(0, |above| above.node);
             let payoff = self.proofs[self.nodes[at].proof as usize + mover];
             (self.nodes[at].mean, self.nodes[at].doubt) = (self.scale.value(mover, payoff), 0.0);
             let children = &self.nodes[self.nodes[parent].children()];
@@ -351,6 +369,16 @@ impl<'a> Tree<'a> {
             proved: child.proof != UNPROVED,
         })
     }
+}
+
+#[inline]
+fn highest_of(nodes: &[Node], score: impl Fn(&Node) -> f32) -> usize {
+    let (mut best, mut highest) = (0, f32::NEG_INFINITY);
+    for (index, score) in nodes.iter().map(score).enumerate() {
+        best = std::hint::select_unpredictable(score > highest, index, best);
+        highest = if score > highest { score } else { highest };
+    }
+    best
 }
 
 fn outcome_step(outcome: &Set) -> u64 {

@@ -11,6 +11,8 @@ use crate::graph::low_bits;
 const TABLE_BITS: u32 = 14;
 const FEATURES: usize = 6;
 const HEAVIEST: f32 = 6.0;
+/// Lessons are learnt early rather than let pile up past this many.
+const MOST_LESSONS: usize = 1 << 16;
 
 pub struct Policy {
     /// Features share this table by hash. A collision only blurs the playouts a little.
@@ -20,8 +22,10 @@ pub struct Policy {
     /// The features and the chance of each move that was last weighed.
     features: Vec<[u16; FEATURES]>,
     chances: Vec<f32>,
-    /// For this simulation's decisions: a move's features, its mover, and the gradient's factor.
+    /// For each move of each decision not yet learnt from: its features, its mover, and the
+    /// gradient's factor. Those of finished simulations, the first `judged`, include the result.
     lessons: Vec<([u16; FEATURES], u8, f32)>,
+    judged: usize,
     rate: f32,
 }
 
@@ -42,6 +46,7 @@ impl Policy {
             features: Vec::new(),
             chances: Vec::new(),
             lessons: Vec::new(),
+            judged: 0,
             rate: super::knob("RATE", 0.03),
         }
     }
@@ -90,9 +95,19 @@ impl Policy {
     }
 
     /// Ends a simulation. `gains` is how far each player did better than usual, in deviations.
-    pub fn learn(&mut self, gains: &[f32]) {
-        for (features, mover, factor) in self.lessons.drain(..) {
-            let step = self.rate * factor * gains[mover as usize];
+    pub fn judge(&mut self, gains: &[f32]) {
+        for (_, mover, factor) in &mut self.lessons[self.judged..] {
+            *factor *= self.rate * gains[*mover as usize];
+        }
+        self.judged = self.lessons.len();
+        if self.judged > MOST_LESSONS {
+            self.learn();
+        }
+    }
+
+    /// Changes the weights by the simulations judged so far.
+    pub fn learn(&mut self) {
+        for (features, _, step) in self.lessons.drain(..).take(std::mem::take(&mut self.judged)) {
             for at in features {
                 self.weights[at as usize] += step;
             }
@@ -101,7 +116,7 @@ impl Policy {
 
     /// What suited the last decision is only a start for the next.
     pub fn fade(&mut self) {
-        self.lessons.clear();
+        self.learn();
         let fade = super::knob("FADE", 0.7);
         for weight in self.weights.iter_mut() {
             *weight = (*weight * fade).clamp(-HEAVIEST, HEAVIEST);

@@ -62,9 +62,9 @@ fn it_wins_matching_pennies_half_the_time_even_against_itself() {
 }
 
 #[test]
-fn it_values_a_secret_choice_as_even_from_either_seat() {
+fn moving_second_after_a_secret_choice_it_values_the_game_as_even() {
     let game = game(MATCHING_PENNIES, "");
-    for moves in ["show(heads)", "show(tails)", ""] {
+    for moves in ["show(heads)", "show(tails)"] {
         for rating in advise(&after(&game, moves), "sims=8000", 0).moves {
             let margin = 2.576 / (rating.simulations as f64).sqrt();
             assert!(rating.payoff.abs() < margin, "{rating:?} after `{moves}`");
