@@ -161,7 +161,7 @@ def main() -> None:
     parser.add_argument("--server", type=Path, default=SERVER)
     args = parser.parse_args()
     for name in [args.only] if args.only else GAMES:
-        ours, game = Ours(args.server, name), pyspiel.load_game(GAMES[name][0])
+        ours, game = Ours(args.server.resolve(), name), pyspiel.load_game(GAMES[name][0])
         if args.mode == "match":
             result = match(ours, name, game, args.games, args.ms / 1000)
         else:

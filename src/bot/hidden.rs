@@ -11,11 +11,13 @@ use super::policy::Policy;
 use super::scale::Scale;
 use super::trees::{NO_NODE, Trees, extend_key};
 use super::{LONGEST_SIMULATION, Options, Others, Rating, share_out, shuffle};
-use crate::game::{Action, Game, Move, Rng, Turn};
-use crate::graph::Fault;
+use crate::game::{Action, Game, Move, Rng, Turn, Urn};
+use crate::graph::{Fault, Set};
 
 /// Worlds in a row that may lack one of the offered moves before the search gives up.
 const MOST_MISFITS: u32 = 10_000;
+/// After this many simulations, a game's payoffs count as much as what its scores suggest.
+const SMOOTHED: f64 = 20_000.0;
 
 #[derive(Default)]
 pub struct Search<'a> {
@@ -35,32 +37,51 @@ impl<'a> Search<'a> {
         let count = options.workers();
         self.workers.resize_with(count, || Worker::new(belief, options, Rng::new(rng.word(), 0)));
         share_out(&mut self.workers, options.threads, |_, worker| worker.begin(belief, budget));
-        let mut ratings: Vec<Rating> = legal.iter().copied().map(Rating::untried).collect();
+        let mut ratings: Vec<Rival> = legal.iter().copied().map(Rival::new).collect();
         shuffle(&mut ratings, rng);
         let (mut rivals, mut simulations) = (legal.len(), 0);
         for stages_left in (1..=legal.len().next_power_of_two().ilog2().max(1)).rev() {
             let mut stage = budget.first_of(stages_left);
             // Too small a budget goes to as many moves as it can try once.
             stage.simulations = stage.simulations.max(budget.simulations.min(rivals as u64));
-            let moves: Vec<Move> = ratings[..rivals].iter().map(|one| one.chosen).collect();
+            let moves: Vec<Move> = ratings[..rivals].iter().map(|one| one.rating.chosen).collect();
             let results = share_out(&mut self.workers, options.threads, |number, worker| {
                 worker.compare(&moves, stage.share(number, count))
             });
             for result in results {
-                for (rating, found) in ratings.iter_mut().zip(result?) {
-                    rating.add(found.simulations, found.payoff);
-                    simulations += found.simulations;
-                    budget.simulations -= found.simulations;
+                for (Rival { rating, merit }, found) in ratings.iter_mut().zip(result?) {
+                    rating.add(found.rating.simulations, found.rating.payoff);
+                    *merit += found.merit;
+                    simulations += found.rating.simulations;
+                    budget.simulations -= found.rating.simulations;
                 }
             }
-            ratings[..rivals].sort_by(|a, b| {
-                (a.simulations == 0).cmp(&(b.simulations == 0)).then(b.payoff.total_cmp(&a.payoff))
-            });
+            ratings[..rivals].sort_by(|a, b| b.mean_merit().total_cmp(&a.mean_merit()));
             rivals = rivals.div_ceil(2);
         }
         std::mem::swap(belief, &mut self.workers[0].belief);
-        ratings.retain(|rating| rating.simulations > 0);
-        Ok((ratings, simulations))
+        let tried = ratings.into_iter().map(|one| one.rating).filter(|one| one.simulations > 0);
+        Ok((tried.collect(), simulations))
+    }
+}
+
+/// A move at the root.
+struct Rival {
+    rating: Rating,
+    /// The total of its smoothed payoffs, by which it is ranked.
+    merit: f64,
+}
+
+impl Rival {
+    fn new(chosen: Move) -> Self {
+        Self { rating: Rating::untried(chosen), merit: 0.0 }
+    }
+
+    fn mean_merit(&self) -> f64 {
+        match self.rating.simulations {
+            0 => f64::NEG_INFINITY,
+            simulations => self.merit / simulations as f64,
+        }
     }
 }
 
@@ -75,6 +96,8 @@ struct Worker<'a> {
     horizon: Horizon<'a>,
     scale: Scale,
     rng: Rng,
+    /// The simulations of this decision so far.
+    done: f64,
     /// For each root move, each player's usual value after it.
     usual: hashbrown::HashMap<Move, (u32, Vec<f32>)>,
     seats: Vec<Seat>,
@@ -88,7 +111,6 @@ struct Worker<'a> {
     legal: Vec<Move>,
     payoffs: Vec<f64>,
     values: Vec<f32>,
-    knobs: [f32; 4],
 }
 
 /// One player's part in a simulation.
@@ -116,6 +138,7 @@ impl<'a> Worker<'a> {
             horizon: Horizon::new(game, belief.seat, Rng::new(rng.word(), 0)),
             scale: Scale::default(),
             rng,
+            done: 0.0,
             usual: hashbrown::HashMap::new(),
             seats: Vec::new(),
             path: Vec::new(),
@@ -126,12 +149,6 @@ impl<'a> Worker<'a> {
             legal: Vec::new(),
             payoffs: vec![0.0; game.players()],
             values: vec![0.0; game.players()],
-            knobs: [
-                super::knob("STIR", 0.5),
-                super::knob("OWN", 0.0),
-                super::knob("TREE", 1.0),
-                super::knob("CTX", 0.0),
-            ],
         }
     }
 
@@ -148,16 +165,18 @@ impl<'a> Worker<'a> {
         self.trees.keep_below(extend_key(belief.key(), self.legal.iter().map(|one| one.0)));
         self.policy.fade();
         self.usual.clear();
+        self.done = 0.0;
     }
 
     /// Tries all the moves in one world after another.
-    fn compare(&mut self, moves: &[Move], budget: Budget) -> Result<Vec<Rating>, Fault> {
-        let mut ratings: Vec<Rating> = moves.iter().copied().map(Rating::untried).collect();
+    fn compare(&mut self, moves: &[Move], budget: Budget) -> Result<Vec<Rival>, Fault> {
+        self.horizon.prepare(self.belief.state())?;
+        let mut rivals: Vec<Rival> = moves.iter().copied().map(Rival::new).collect();
         let mut misfits = 0;
         let mut rounds = budget.simulations / moves.len() as u64;
         rounds = rounds.max(budget.simulations.min(1));
         while rounds > 0 && misfits < MOST_MISFITS {
-            for _ in 0..((moves.len().min(64) as f32 * self.knobs[0]).ceil() as usize) {
+            for _ in 0..moves.len().min(64).div_ceil(2) {
                 self.belief.stir(&mut self.rng);
             }
             if !self.allows(moves)? {
@@ -166,9 +185,15 @@ impl<'a> Worker<'a> {
             }
             (rounds, misfits) = (rounds - 1, 0);
             let luck = self.rng.word();
-            for rating in ratings.iter_mut().take(budget.simulations as usize) {
+            for Rival { rating, merit } in rivals.iter_mut().take(budget.simulations as usize) {
                 self.simulate(rating.chosen, luck)?;
                 rating.add(1, self.payoffs[self.seat]);
+                // Smoothing trades noise for bias, so it fades as the simulations add up.
+                self.done += 1.0;
+                let share = SMOOTHED / (SMOOTHED + self.done);
+                self.horizon.smooth(&self.state, share, &mut self.payoffs);
+                *merit += self.payoffs[self.seat];
+                self.judge(rating.chosen);
             }
             // Nobody learns before all the rivals are tried, or the order would give secrets away.
             self.policy.learn();
@@ -179,7 +204,7 @@ impl<'a> Worker<'a> {
                 break;
             }
         }
-        Ok(ratings)
+        Ok(rivals)
     }
 
     /// Which moves are legal can itself tell the mover something of the world.
@@ -200,11 +225,8 @@ impl<'a> Worker<'a> {
         self.path.clear();
         self.seats.clear();
         for player in 0..game.players() {
-            let key = (self.thinks(player) && self.knobs[2] > 0.0)
-                .then(|| self.belief.key_of(player, &mut self.words));
-            let own =
-                if player == self.seat && self.knobs[1] > 0.0 { self.rng.word() } else { luck };
-            let rng = Rng::new(own, player as u64);
+            let key = self.thinks(player).then(|| self.belief.key_of(player, &mut self.words));
+            let rng = Rng::new(luck, player as u64);
             self.seats.push(Seat { key, node: NO_NODE, last: Move::default(), rng });
         }
         let mut chance = Rng::new(luck, u64::MAX);
@@ -220,14 +242,12 @@ impl<'a> Worker<'a> {
                     Action::Move(self.decide(mover)?)
                 }
                 Turn::Chance if steps < LONGEST_SIMULATION && !self.horizon.is_at(&self.state) => {
-                    Action::Chance(game.urn(&self.state)?.sample(&mut chance))
+                    Action::Chance(draw(&game.urn(&self.state)?, &mut chance))
                 }
                 _ => break,
             };
         }
-        self.horizon.value(&self.state, &mut chance, &mut self.payoffs)?;
-        self.judge(first);
-        Ok(())
+        self.horizon.value(&self.state, &mut chance, &mut self.payoffs)
     }
 
     /// Shows a step to the players who are still in their trees, and tells if there are any.
@@ -248,10 +268,14 @@ impl<'a> Worker<'a> {
     fn decide(&mut self, mover: usize) -> Result<Move, Fault> {
         self.legal.clear();
         self.game.legal_moves(&self.state, &mut self.legal)?;
+        if let [forced] = self.legal[..] {
+            self.seats[mover].rng.word();
+            return Ok(forced);
+        }
         let thinks = self.thinks(mover);
         let (seat, legal) = (&mut self.seats[mover], &self.legal);
         let luck = seat.rng.word();
-        if !thinks || legal.len() == 1 {
+        if !thinks {
             // A lot for each move, rather than a place in the list, gives like positions like moves.
             let lot = |chosen: &Move| extend_key(luck, [chosen.0]);
             return Ok(legal.iter().copied().min_by_key(lot).unwrap_or_default());
@@ -274,9 +298,7 @@ impl<'a> Worker<'a> {
             self.path.push((node, taken, mover));
             seat.node = node;
         }
-        if self.knobs[3] == 0.0 {
-            seat.last = legal[taken];
-        }
+        seat.last = legal[taken];
         Ok(legal[taken])
     }
 
@@ -294,5 +316,15 @@ impl<'a> Worker<'a> {
             *value = (gain / spread).clamp(-4.0, 4.0);
         }
         self.policy.judge(&self.values);
+    }
+}
+
+/// Drawing one piece is most of what chance does in a simulation, and needs no copy of the urn.
+#[inline]
+fn draw(urn: &Urn, rng: &mut Rng) -> Set {
+    if urn.count == 1 && urn.weights.is_empty() {
+        urn.among.iter().nth(rng.below(urn.among.len())).map(Set::single).unwrap_or_default()
+    } else {
+        urn.sample(rng)
     }
 }

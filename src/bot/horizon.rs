@@ -1,8 +1,9 @@
 //! Where a simulation stops, and what it is then worth.
 //!
-//! In a match of many deals, the later deals are mostly noise to the present move. So a simulation
-//! stops when the pieces are gathered for the next one, and the scores stand in for the payoffs, by
-//! a line fitted to the ends of random games. If no line fits, the match is played out at random.
+//! A line fitted to the ends of random games turns a player's lead in some score into a payoff. In a
+//! match of many deals, the later ones are mostly noise to the present move, so a simulation stops when
+//! the pieces are gathered and the line stands in; with no line, the match is played out at random.
+//! At the end of a game, the line also tells a near miss from a rout, which a bare win or loss does not.
 
 use super::LONGEST_SIMULATION;
 use super::belief::Zones;
@@ -12,6 +13,8 @@ use crate::graph::{Fault, Role, Ty, VarId};
 const FITTED_GAMES: usize = 100;
 /// How closely a score must go with the payoff to stand in for it.
 const LEAST_CORRELATION: f64 = 0.5;
+/// Above this, the payoff says all that the score does.
+const AS_GOOD_AS_THE_SCORE: f64 = 0.9;
 
 pub struct Horizon<'a> {
     game: &'a Game,
@@ -26,6 +29,7 @@ pub struct Horizon<'a> {
 #[derive(Clone, Copy)]
 struct Line {
     score: VarId,
+    correlation: f64,
     slope: f64,
     middle: f64,
     lowest: f64,
@@ -43,33 +47,36 @@ impl<'a> Horizon<'a> {
         self.zones.are_gathered(state)
     }
 
+    /// Fits the line, if that is not yet done, to games that go on from `state`.
+    pub fn prepare(&mut self, state: &[u64]) -> Result<(), Fault> {
+        if self.line.is_none() {
+            self.line = Some(self.fit(state)?);
+        }
+        Ok(())
+    }
+
     /// Fills in the payoffs of a simulation that stopped in `state`.
     #[inline]
     pub fn value(&mut self, state: &[u64], rng: &mut Rng, out: &mut [f64]) -> Result<(), Fault> {
         let game = self.game;
-        match game.turn(state) {
-            Turn::Over => return game.payoffs(state, out),
-            Turn::Chance if self.is_at(state) => {}
-            _ => {
-                cut_short(game, state, out);
-                return Ok(());
-            }
-        }
-        if self.line.is_none() {
-            self.line = Some(self.fit(state)?);
-        }
-        let Some(Some(line)) = self.line else {
-            return play_out(game, &mut self.playouts, state, rng, out);
-        };
-        for (payoff, lead) in out.iter_mut().zip(leads(game, state, line.score)) {
-            // The line bends to stay between the payoffs that real games gave, and still rises.
-            let rise = line.slope * lead;
-            let room =
-                if rise > 0.0 { line.highest - line.middle } else { line.middle - line.lowest };
-            let room = room.max((line.highest - line.lowest) / 2.0);
-            *payoff = line.middle + room * rise / room.hypot(rise);
+        match (game.turn(state), self.line.flatten()) {
+            (Turn::Over, _) => game.payoffs(state, out)?,
+            (Turn::Chance, Some(line)) => line.blend(game, state, 1.0, out),
+            (Turn::Chance, None) => play_out(game, &mut self.playouts, state, rng, out)?,
+            (Turn::Player(_), _) => cut_short(game, state, out),
         }
         Ok(())
+    }
+
+    /// Moves a finished game's payoffs a share of the way to what its scores suggest.
+    #[inline]
+    pub fn smooth(&self, state: &[u64], share: f64, payoffs: &mut [f64]) {
+        if let Some(line) = self.line.flatten()
+            && line.correlation < AS_GOOD_AS_THE_SCORE
+            && self.game.turn(state) == Turn::Over
+        {
+            line.blend(self.game, state, share, payoffs);
+        }
     }
 
     fn fit(&mut self, state: &[u64]) -> Result<Option<Line>, Fault> {
@@ -81,6 +88,9 @@ impl<'a> Horizon<'a> {
         };
         let mut scores: Vec<(VarId, Vec<f64>)> =
             graph.catalog.variable_ids().filter(is_score).map(|id| (id, Vec::new())).collect();
+        if scores.is_empty() {
+            return Ok(None);
+        }
         let (mut payoffs, mut one) = (Vec::new(), vec![0.0; game.players()]);
         for _ in 0..FITTED_GAMES {
             play_out(game, &mut self.playouts, state, &mut self.rng, &mut one)?;
@@ -97,10 +107,22 @@ impl<'a> Horizon<'a> {
         let lines = scores.iter().map(|(score, leads)| {
             let (joint, own) = (dot(leads, &payoffs), dot(leads, leads));
             let correlation = joint.abs() / (own * dot(&payoffs, &payoffs)).sqrt();
-            (correlation, Line { score: *score, slope: joint / own, middle, lowest, highest })
+            Line { score: *score, correlation, slope: joint / own, middle, lowest, highest }
         });
-        let close = lines.filter(|(correlation, _)| *correlation >= LEAST_CORRELATION);
-        Ok(close.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, line)| line))
+        let close = lines.filter(|line| line.correlation >= LEAST_CORRELATION);
+        Ok(close.max_by(|a, b| a.correlation.total_cmp(&b.correlation)))
+    }
+}
+
+impl Line {
+    fn blend(&self, game: &Game, state: &[u64], share: f64, payoffs: &mut [f64]) {
+        let room = (self.highest - self.middle).max(self.middle - self.lowest);
+        for (payoff, lead) in payoffs.iter_mut().zip(leads(game, state, self.score)) {
+            // The line bends to stay near the payoffs that real games gave, and still rises.
+            let rise = self.slope * lead;
+            let suggested = self.middle + room * rise / (room * room + rise * rise).sqrt();
+            *payoff = (1.0 - share) * *payoff + share * suggested;
+        }
     }
 }
 

@@ -210,9 +210,5 @@ fn share_out<W: Send, R: Send>(
     })
 }
 
-fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
-}
-
 #[cfg(test)]
 mod tests;

@@ -10,6 +10,9 @@ use crate::graph::low_bits;
 
 const TABLE_BITS: u32 = 14;
 const FEATURES: usize = 6;
+const RATE: f32 = 0.05;
+/// The share of each weight that is carried over to the next decision.
+const FADE: f32 = 0.7;
 const HEAVIEST: f32 = 6.0;
 /// Lessons are learnt early rather than let pile up past this many.
 const MOST_LESSONS: usize = 1 << 16;
@@ -26,7 +29,6 @@ pub struct Policy {
     /// gradient's factor. Those of finished simulations, the first `judged`, include the result.
     lessons: Vec<([u16; FEATURES], u8, f32)>,
     judged: usize,
-    rate: f32,
 }
 
 impl Policy {
@@ -47,7 +49,6 @@ impl Policy {
             chances: Vec::new(),
             lessons: Vec::new(),
             judged: 0,
-            rate: super::knob("RATE", 0.03),
         }
     }
 
@@ -97,7 +98,7 @@ impl Policy {
     /// Ends a simulation. `gains` is how far each player did better than usual, in deviations.
     pub fn judge(&mut self, gains: &[f32]) {
         for (_, mover, factor) in &mut self.lessons[self.judged..] {
-            *factor *= self.rate * gains[*mover as usize];
+            *factor *= gains[*mover as usize];
         }
         self.judged = self.lessons.len();
         if self.judged > MOST_LESSONS {
@@ -109,7 +110,7 @@ impl Policy {
     pub fn learn(&mut self) {
         for (features, _, step) in self.lessons.drain(..).take(std::mem::take(&mut self.judged)) {
             for at in features {
-                self.weights[at as usize] += step;
+                self.weights[at as usize] += RATE * step;
             }
         }
     }
@@ -117,9 +118,8 @@ impl Policy {
     /// What suited the last decision is only a start for the next.
     pub fn fade(&mut self) {
         self.learn();
-        let fade = super::knob("FADE", 0.7);
         for weight in self.weights.iter_mut() {
-            *weight = (*weight * fade).clamp(-HEAVIEST, HEAVIEST);
+            *weight = (*weight * FADE).clamp(-HEAVIEST, HEAVIEST);
         }
     }
 }
@@ -127,5 +127,5 @@ impl Policy {
 /// Two to a power, to within 7%, written into a float's bits: quick, and the same on every host.
 #[inline]
 fn rough_exp2(power: f32) -> f32 {
-    f32::from_bits(((power.max(-40.0).min(40.0) + 127.0) * (1 << 23) as f32) as i32 as u32)
+    f32::from_bits(((power.clamp(-40.0, 40.0) + 127.0) * (1 << 23) as f32) as i32 as u32)
 }
