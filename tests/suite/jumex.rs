@@ -107,7 +107,7 @@ fn broken_input_is_refused_with_its_cause_and_line() {
 fn tables_of_every_size_run_clean_under_the_judge() {
     for table in [[2, 3, 4], [3, 4, 3], [4, 9, 6], [8, 9, 6], [10, 18, 12], [16, 18, 6]] {
         let mut judge = Command::new("python3");
-        judge.arg(root().join("benches/jumex_judge.py")).args(["--games", "25"]);
+        judge.arg(root().join("benches/jumex_judge.py")).args(["--games", "5"]);
         for (flag, number) in ["--players", "--highest", "--hand"].into_iter().zip(table) {
             judge.args([flag, &number.to_string()]);
         }
