@@ -37,7 +37,7 @@ GAMES: dict[str, tuple[str, Callable[[str], str]]] = {
         "breakthrough",
         lambda text: f"advance({upside_down(text[:2])}, {upside_down(text[2:4])})",
     ),
-    "reversi": ("othello", lambda text: text if text == "pass" else f"place({upside_down(text)})"),
+    "reversi": ("othello", lambda text: text if text == "pass" else f"place({text})"),
 }
 
 
