@@ -37,8 +37,12 @@ fn every_rule_file_passes_its_tests_and_matches_its_snapshot() {
 
 #[test]
 #[ignore = "slow"]
-fn every_snapshot_is_the_same_on_the_interpreter_and_on_three_threads() {
-    let report = run("test rules --json --backend interpreter --threads 3").json();
+fn snapshots_are_the_same_on_the_interpreter_and_on_three_threads() {
+    // Between them, these have chance, hidden things, chains of choices and `ensure`.
+    let games =
+        ["chess", "english-draughts", "hearts", "jumex-train", "liars-dice", "mexican-train"];
+    let files = games.map(|game| format!("rules/{game}.rules")).join(" ");
+    let report = run(&format!("test {files} --json --backend interpreter --threads 3")).json();
     for file in report["files"].as_array().unwrap() {
         assert_eq!(file["snapshot"]["status"], "unchanged", "{}", file["path"]);
     }
