@@ -16,3 +16,8 @@ fn the_examples_of_variants_work() {
 fn the_examples_of_reports_work() {
     assert_eq!(follow("docs/report.md"), 6);
 }
+
+#[test]
+fn the_readmes_transcript_is_real() {
+    assert_eq!(follow("README.md"), 3);
+}
