@@ -126,7 +126,12 @@ impl Diagnostic {
         group = group.elements(self.notes.iter().map(|note| Level::NOTE.message(note)));
         let help = self.help.iter().map(|help| Group::with_title(Level::HELP.primary_title(help)));
         let groups: Vec<Group> = std::iter::once(group).chain(help).collect();
-        if colour { Renderer::styled() } else { Renderer::plain() }.render(&groups)
+        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        if shown.is_empty() && self.notes.is_empty() {
+            // Drawn together, the two would be joined by the margin of a source that is not there.
+            return groups.chunks(1).map(|one| renderer.render(one)).collect::<Vec<_>>().join("\n");
+        }
+        renderer.render(&groups)
     }
 }
 
