@@ -3,10 +3,12 @@
 const vscode = require("vscode");
 const { LanguageClient } = require("vscode-languageclient/node");
 
+/** @type {LanguageClient | undefined} */
 let client;
 
+/** @returns {Promise<void>} */
 exports.activate = () => {
-  const command = vscode.workspace.getConfiguration("houserules").get("path");
+  const command = vscode.workspace.getConfiguration("houserules").get("path", "houserules");
   const options = {
     documentSelector: [{ language: "houserules" }],
     // A base game may change on the disk while only its variant is open.
@@ -16,4 +18,5 @@ exports.activate = () => {
   return client.start();
 };
 
+/** @returns {Promise<void> | undefined} */
 exports.deactivate = () => client?.stop();
