@@ -68,7 +68,8 @@ impl Checker<'_> {
     }
 
     fn whole_list(&mut self, list: Place) -> Sequence {
-        let ((places, of), span) = (self.places_and_values(list.variable), list.span);
+        // The author wrote nothing for a list's places, so `why` must not show them as the list.
+        let ((places, of), span) = (self.places_and_values(list.variable), Span::default());
         let local = self.new_local("place", Ty::One(places));
         let unused = binary(
             Binary::Equal,
@@ -106,7 +107,7 @@ impl Checker<'_> {
     pub fn list_slot(&self, sequence: &Sequence, place: Expr) -> Expr {
         match &sequence.copies {
             Some(copies) => select(&place, copies),
-            None => self.slot(&sequence.list.with_key(place)),
+            None => build::at(&self.slot(&sequence.list.with_key(place)), Span::default()),
         }
     }
 

@@ -23,6 +23,7 @@ pub fn first_word(mistake: &Mistake, scene: &Scene) -> Option<Diagnostic> {
         ("break", _) => "put the condition in the loop: `while CONDITION { … }`",
         ("switch" | "match" | "case", _) => "write `if … { … } else if … { … }`",
         ("foreach", _) => "write `for x in SET { … }`",
+        ("shuffle", Rule::statement) => "leave it out: `deal` already picks its pieces at random",
         ("goto", _) => "write `next PHASE`",
         ("fn" | "fun" | "func" | "function", _) => {
             "write `def` for a value, `action` for an effect"
@@ -171,6 +172,10 @@ fn misused_sign<'a>(mistake: &Mistake, scene: &Scene<'a>) -> Option<Advice<'a>> 
         ":" if mistake.expects(Rule::IN) && !after_value => {
             ("expected `in`, found `:`", "say what it is chosen from: `c in Cell`")
         }
+        "{" if after_value && scene.word_at_start() == "end" => (
+            "`end when` takes no statements",
+            "to do something first, write `if CONDITION { … }` at the end of the move",
+        ),
         "{" if mistake.expects(Rule::THEN) => {
             ("as a value, `if` takes no braces", "write `if CONDITION then A else B`")
         }
@@ -236,6 +241,16 @@ fn misused_word<'a>(mistake: &Mistake, scene: &Scene<'a>) -> Option<Advice<'a>> 
         }
         _ if found.is_word() && scene.word(-2) == "game" && scene.after.len() == 1 => {
             ("a name cannot contain a space".into(), format!("write `{}{word}`", scene.word(-1)))
+        }
+        _ if found.is_word()
+            && mistake.rule == Rule::statement
+            && scene.before.len() == 1
+            && mistake.expects(Rule::equals) =>
+        {
+            (
+                "an action's arguments go in brackets".into(),
+                format!("write `{}({word})`", scene.word(-1)),
+            )
         }
         _ => return None,
     };

@@ -124,3 +124,24 @@ fn explanations_read_well() {
         insta::assert_snapshot!("why", texts.join("\n"));
     });
 }
+
+#[test]
+fn the_values_shown_for_an_ordered_zone_are_the_authors_own() {
+    let folder = Folder::new();
+    folder.write(
+        "cards.rules",
+        "game Cards
+        players first, second
+        type Suit = red | black
+        pieces Card(suit in Suit, rank in 1..3)
+        zone deck: Card = rest
+        zone table: Card ordered
+        def follows(c) = count(table) == 0 or c.suit == last(table).suit
+        phase play { move lay(c in deck) if follows(c) { put c into table } }",
+    );
+    let text = folder.run("why cards.rules --after lay(red-1) lay(black-1)").ok();
+    let values: Vec<&str> =
+        text.lines().map(str::trim).skip_while(|line| !line.contains("note:")).collect();
+    let about_table: Vec<&str> = values.into_iter().filter(|line| line.contains("table")).collect();
+    assert_eq!(about_table, ["count(table) = 1", "last(table) = red-1", "last(table).suit = red"]);
+}

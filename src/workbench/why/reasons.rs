@@ -184,6 +184,11 @@ impl<'o, 'a> Reasons<'o, 'a> {
     }
 
     fn parts(&mut self, expr: &Expr) {
+        self.parts_within(expr, expr.span);
+    }
+
+    /// `written` is the nearest place around `expr` that the author wrote.
+    fn parts_within(&mut self, expr: &Expr, written: Span) {
         let parts = match &*expr.op {
             // The rest may use locals that have no value here.
             Op::Fold { among, .. } => vec![among],
@@ -199,8 +204,9 @@ impl<'o, 'a> Reasons<'o, 'a> {
             _ => expr.children(),
         };
         for part in parts {
-            // A part with the whole's own place was added by the compiler.
-            if part.span == expr.span { self.parts(part) } else { self.values(part) }
+            // A part with the whole's own place, or with none, was added by the compiler.
+            let was_added = part.span == written || part.span.is_nowhere();
+            if was_added { self.parts_within(part, written) } else { self.values(part) }
         }
     }
 
