@@ -50,6 +50,8 @@ pub struct Checker<'r> {
     /// Definitions already reported for using themselves.
     pub circular: HashSet<ItemId>,
     pub unknown_names: HashSet<String>,
+    /// Where each name was last bound, to explain a use of it outside its block.
+    pub block_names: HashMap<&'r str, Span>,
     /// The type of each name, kept only for editors.
     pub types: Option<Vec<(Span, String)>>,
     pub errors: Vec<Diagnostic>,
@@ -108,6 +110,7 @@ impl<'r> Checker<'r> {
             used: HashSet::default(),
             circular: HashSet::default(),
             unknown_names: HashSet::default(),
+            block_names: HashMap::default(),
             types: None,
             errors: Vec::new(),
             warnings: Vec::new(),

@@ -63,7 +63,14 @@ impl Checker<'_> {
     }
 
     pub fn mismatch(&mut self, value: &Expr, needed: Ty) -> Reported {
+        // In a move, a piece is its fields joined by `-`, which here reads as a subtraction.
+        let after = Span { start: value.span.end, end: value.span.end + 1, ..value.span };
+        let has_pieces =
+            self.catalog.domains.iter().any(|domain| domain.kind == DomainKind::Pieces);
         let help = match (value.ty, needed) {
+            (Ty::One(_), Ty::Int(..)) if has_pieces && self.rules.sources.text(after) == "-" => {
+                "outside a list of moves, a piece is written with its type: `Card(red, 2)`"
+            }
             (Ty::Maybe(_) | Ty::Set(_), Ty::Bool) => "to ask whether there is one, add `is some`",
             (Ty::Int(..), Ty::Bool) => "compare it with something, as in `… > 0`",
             (Ty::Bool, Ty::Int(..) | Ty::Real) => "write `if … then 1 else 0`",

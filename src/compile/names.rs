@@ -198,8 +198,17 @@ impl<'r> Checker<'r> {
             let known = known.iter().filter(|known| {
                 known.chars().count() > 1 || known.eq_ignore_ascii_case(&name.text)
             });
-            return self
-                .report(Diagnostic::error(message).at(name.span).suggest(&name.text, known));
+            let mut error = Diagnostic::error(message).at(name.span).suggest(&name.text, known);
+            let given = self
+                .block_names
+                .get(name.text.as_str())
+                .filter(|given| given.file == name.span.file);
+            if let Some(&given) = given.filter(|_| kind == "value" && error.help.is_none()) {
+                error = error
+                    .label(given, "this name lasts only to the end of its own block")
+                    .help("to use the value elsewhere, pass it on or keep it in a `var`");
+            }
+            return self.report(error);
         };
         let (what, help) = match other.keyword() {
             "phase" => ("a phase", format!("to go on to it, write `next {}`", name.text)),

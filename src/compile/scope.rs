@@ -66,6 +66,7 @@ impl<'r> Checker<'r> {
 
     pub fn bind(&mut self, name: &'r Word, value: Checked<Expr>) {
         let binding = self.binding(name, value);
+        self.block_names.insert(binding.name, binding.declared);
         self.scope.names.push(binding);
     }
 

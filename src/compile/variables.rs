@@ -223,8 +223,17 @@ impl<'r> Checker<'r> {
             None => vec![Set::full(self.catalog.size(players)); initial.len()],
             Some(Sight::Hidden) => vec![Set::new(); initial.len()],
             Some(Sight::SeenBy(who)) => {
-                let who = self.expr(who)?;
-                let who = self.set_of(who, players, Strays::Fault)?;
+                let before = self.errors.len();
+                let checked = self.expr(who);
+                if let (ExprKind::Name(name), [error]) = (&who.kind, &mut self.errors[before..])
+                    && !keys.is_empty()
+                    && error.labels.first().is_some_and(|label| label.0 == who.span)
+                {
+                    error.help.get_or_insert(format!(
+                        "to use a key here, name it: `{text}[{name}: Player]`"
+                    ));
+                }
+                let who = self.set_of(checked?, players, Strays::Fault)?;
                 let sets = self.constants(&who, keys, &format!("who sees `{text}`"))?;
                 sets.iter().map(|set| set.set().clone()).collect()
             }

@@ -169,9 +169,10 @@ fn misused_sign<'a>(mistake: &Mistake, scene: &Scene<'a>) -> Option<Advice<'a>> 
             "a `def` gives its value after `=`",
             "write `def name(a) = VALUE`, or `action` for statements",
         ),
-        ":" if mistake.expects(Rule::IN) && !after_value => {
-            ("expected `in`, found `:`", "say what it is chosen from: `c in Cell`")
-        }
+        ":" if mistake.expects(Rule::IN) && !after_value => (
+            "expected `in`, found `:`",
+            "write `in`, and then the set or the type that it is chosen from",
+        ),
         "{" if after_value && scene.word_at_start() == "end" => (
             "`end when` takes no statements",
             "to do something first, write `if CONDITION { … }` at the end of the move",

@@ -198,7 +198,7 @@ impl<'a> Pair<'a> {
             });
             let Urn { count, among, .. } = &urns[side];
             let own = some_of(own, ", ", MOST_OUTCOMES);
-            let own = if own.is_empty() { own } else { format!(", with {own}") };
+            let own = if own.is_empty() { own } else { format!(" (only here: {own})") };
             format!("{count} of {}{own}", plural(among.len(), "value"))
         });
         Err(differ(Aspect::Chance, "chance picks", sides))
