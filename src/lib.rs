@@ -49,6 +49,8 @@ mod play;
 mod report;
 mod workbench;
 
+mod interrupt;
+
 mod files;
 mod lsp;
 

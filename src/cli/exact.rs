@@ -6,11 +6,12 @@ use super::Status;
 use super::each::{Case, Input};
 use super::options::{GameOptions, JsonOption, MemoryOption, PositionOptions, ThreadsOption};
 use super::output::{self, BOLD};
-use super::progress::{Progress, interrupt_flag};
+use super::progress::Progress;
 use crate::compile::{self, Settings};
 use crate::diagnostic::{Error, Result};
 use crate::game::{Game, History};
 use crate::graph::Expr;
+use crate::interrupt;
 use crate::solve::{Budget, Number, Work, size_text};
 
 #[derive(clap::Args)]
@@ -49,7 +50,7 @@ impl ExactOptions {
         work(Budget {
             threads: self.threads.count(),
             memory: self.memory.bytes(),
-            stop: Some(interrupt_flag()),
+            stop: Some(interrupt::flag()),
             progress: Some(&|expanded| bar.set(expanded)),
             ..Budget::default()
         })

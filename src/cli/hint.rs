@@ -6,10 +6,11 @@ use serde_json::{Map, Value, json};
 
 use super::options::{GameOptions, JsonOption, MemoryOption, PositionOptions, ThreadsOption};
 use super::output::{BOLD, DIM, styled};
-use super::{Status, output, progress};
+use super::{Status, output};
 use crate::bot::{self, Advice, Bot, Options, Others, Rating, Whereabouts};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::game::Turn;
+use crate::interrupt;
 
 /// The worlds over which `--beliefs` counts.
 const WORLDS: u64 = 100_000;
@@ -71,7 +72,7 @@ pub fn run(args: Args) -> Result<Status> {
     };
     let mut legal = Vec::new();
     game.legal_moves(history.state(), &mut legal).map_err(|fault| history.error(fault))?;
-    let stop = Some(progress::interrupt_flag());
+    let stop = Some(interrupt::flag());
     let options = Options { stop, ..args.search.options(args.others) };
     let mut bot = Bot::new(&game, seat, &options, args.position.seed());
     bot::observations(&history, seat).for_each(|seen| bot.observe(&seen));

@@ -36,6 +36,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::diagnostic::{ErrorKind, Result};
+use crate::interrupt;
 
 /// Write a game as a short rule file; count it, solve it, play it, and see what each edit changed.
 #[derive(Parser)]
@@ -100,7 +101,7 @@ enum Status {
     /// For a command that has shown its errors itself, and gone on.
     BadInput = 2,
     Limit = 3,
-    Interrupted = 130,
+    Interrupted = interrupt::STATUS as isize,
 }
 
 impl From<ErrorKind> for Status {

@@ -1,12 +1,8 @@
-//! What a long run needs: a progress bar, and a way to stop it.
+//! The progress bar of a long run.
 
-use std::sync::Once;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-
-use super::Status;
 
 /// A bar on standard error, if that is a terminal and the work is not over at once. It goes away
 /// when dropped.
@@ -49,19 +45,4 @@ impl Drop for Progress {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
     }
-}
-
-/// From this call on, Ctrl-C sets the flag instead of ending the process; a second one ends it.
-pub fn interrupt_flag() -> &'static AtomicBool {
-    static FLAG: AtomicBool = AtomicBool::new(false);
-    static LISTENING: Once = Once::new();
-    LISTENING.call_once(|| {
-        // If no handler can be set, Ctrl-C still ends the process, only less politely.
-        let _ = ctrlc::set_handler(|| {
-            if FLAG.swap(true, Ordering::Relaxed) {
-                std::process::exit(Status::Interrupted as i32);
-            }
-        });
-    });
-    &FLAG
 }

@@ -7,11 +7,12 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::options::{GameOptions, JsonOption, SeedOption, ThreadsOption};
-use super::progress::{Progress, interrupt_flag};
+use super::progress::Progress;
 use super::{Status, output};
 use crate::compile::compile;
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::game::{Game, History};
+use crate::interrupt;
 use crate::report::{self, Outline, Report, Sweep, Table};
 use crate::simulate::{self, Plan, Run, Seat, Shard, ShardFile, Watch};
 
@@ -183,7 +184,7 @@ fn play(game: &Game, plan: &Plan, setting: &Option<String>) -> Result<Run> {
         progress.set(done);
         progress.set_message(doing.clone());
     };
-    let watch = Watch { progress: Some(&advance), stop: Some(interrupt_flag()) };
+    let watch = Watch { progress: Some(&advance), stop: Some(interrupt::flag()) };
     Ok(Run::new(&start, plan, simulate::run(&start, plan, watch)?))
 }
 

@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 use super::Status;
 use super::options::{GameOptions, JsonOption, MemoryOption, PositionOptions, ThreadsOption};
 use super::output::{self, BOLD, DIM, styled};
-use super::progress::{Progress, interrupt_flag};
+use super::progress::Progress;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::interrupt;
 use crate::simulate::{self, Estimate, Plan, Run, Seat, Shard, ShardFile, Standing, Tally, Watch};
 
 /// Play many games, and show each seat's results
@@ -90,7 +91,7 @@ pub fn run(args: Args) -> Result<Status> {
     let tally = {
         let progress = Progress::new("games", Some(planned));
         let watch =
-            Watch { progress: Some(&|done| progress.set(done)), stop: Some(interrupt_flag()) };
+            Watch { progress: Some(&|done| progress.set(done)), stop: Some(interrupt::flag()) };
         simulate::run_until_stopped(&start, &plan, watch)?
     };
     if tally.games() < planned {

@@ -4,10 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, PersistError};
 
 use super::cannot;
 use crate::diagnostic::Diagnostic;
+use crate::interrupt;
 
 /// Replaces or creates a file. Whatever goes wrong, even a kill, the old file stays whole.
 ///
@@ -18,8 +19,8 @@ pub fn write_atomically(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Diag
 
 /// Creates a file, and refuses if there is one already.
 pub fn write_new(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Diagnostic> {
-    let create = || draft(path, bytes.as_ref())?.persist_noclobber(path).map_err(|e| e.error);
-    create().map(drop).map_err(|error| match error.kind() {
+    let created = with_draft(path, bytes.as_ref(), |draft| placed(draft.persist_noclobber(path)));
+    created.map_err(|error| match error.kind() {
         ErrorKind::AlreadyExists => {
             Diagnostic::error(format!("`{}` already exists", path.display()))
         }
@@ -35,14 +36,14 @@ pub fn check_writable(path: &Path) -> Result<(), Diagnostic> {
         }
         // Opening a pipe and closing it would tell its reader that all is said.
         Ok(_) => Ok(()),
-        Err(_) => draft(path, b"").map(drop),
+        Err(_) => with_draft(path, b"", |_| Ok(())),
     };
     tried.map_err(|error| failure(path, &error))
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let Ok(old) = fs::metadata(path) else {
-        return draft(path, bytes)?.persist(path).map(drop).map_err(|failed| failed.error);
+        return with_draft(path, bytes, |draft| placed(draft.persist(path)));
     };
     // A rename would get round a file's being read-only, and would remove a device or a pipe.
     let mut opened = File::options().append(true).open(path)?;
@@ -51,21 +52,33 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     drop(opened);
     let target = fs::canonicalize(path)?;
-    let draft = draft(&target, bytes)?;
-    draft.as_file().set_permissions(old.permissions())?;
-    draft.persist(target).map(drop).map_err(|failed| failed.error)
+    with_draft(&target, bytes, |draft| {
+        draft.as_file().set_permissions(old.permissions())?;
+        placed(draft.persist(&target))
+    })
 }
 
-/// A finished copy beside `path`, since a rename is atomic only within one file system.
-fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+/// Hands `finish` a whole copy beside `path`, since a rename is atomic only within one file system.
+/// Neither a failure nor Ctrl-C leaves the copy behind.
+fn with_draft(
+    path: &Path,
+    bytes: &[u8],
+    finish: impl FnOnce(NamedTempFile) -> io::Result<()>,
+) -> io::Result<()> {
+    let _held = interrupt::hold();
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     // Opened in the ordinary way, it gets the ordinary permissions rather than private ones.
     let mut draft = tempfile::Builder::new()
         .prefix(".houserules-")
+        .suffix(".tmp")
         .make_in(folder.unwrap_or(Path::new(".")), |name| File::create_new(name))?;
     draft.as_file_mut().write_all(bytes)?;
     draft.as_file().sync_all()?;
-    Ok(draft)
+    finish(draft)
+}
+
+fn placed(renamed: Result<File, PersistError>) -> io::Result<()> {
+    renamed.map(drop).map_err(|failed| failed.error)
 }
 
 fn failure(path: &Path, error: &io::Error) -> Diagnostic {

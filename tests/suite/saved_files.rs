@@ -94,7 +94,7 @@ fn doubtful_cases_are_refused_with_the_cause_and_the_line() {
 }
 
 /// A cap on file size stands in for a full disk. Unless its signal is ignored, the cap kills the
-/// process in the middle of a write, as Ctrl-C might.
+/// process in the middle of a write.
 #[cfg(unix)]
 #[test]
 fn a_full_disk_or_a_kill_leaves_the_old_file_whole() {
@@ -129,6 +129,27 @@ fn a_full_disk_or_a_kill_leaves_the_old_file_whole() {
             assert_contains(&String::from_utf8_lossy(&shell.output().unwrap().stderr), said);
             assert_eq!(contents(), before, "{script}");
         }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_leaves_every_file_whole_and_no_draft_behind() {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+    let (folder, old, new) = (Folder::new(), "var n=1\n", "var n = 1\n");
+    let names: Vec<String> = (0..300).map(|number| format!("{number}.rules")).collect();
+    for _ in 0..5 {
+        names.iter().for_each(|name| drop(folder.write(name, old)));
+        // It ends by waiting for standard input, so it cannot finish before the signal comes.
+        let mut fmt = crate::support::command(folder.path(), "fmt . -");
+        let mut child = fmt.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let (_open, mut notes) = (child.stdin.take(), BufReader::new(child.stderr.take().unwrap()));
+        notes.read_line(&mut String::new()).unwrap();
+        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(130));
+        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), names.len());
+        assert!(names.iter().all(|name| [old, new].contains(&&*folder.read(name))));
     }
 }
 

@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::commands::COMMANDS;
 use super::console::{Console, Typed, Words};
 use crate::cli::illegal::illegal_move;
-use crate::cli::progress::interrupt_flag;
 use crate::cli::{Status, output};
 use crate::diagnostic::{Result, nearest};
 use crate::game::Turn;
+use crate::interrupt;
 use crate::play::{Menu, Occupant, Reading, Record, Session, Viewer, player_name};
 use crate::simulate::Seat;
 use crate::style::{BOLD, DIM, flow, harmless, rounded, styled};
@@ -139,7 +139,7 @@ impl<'a> Sitting<'a> {
     /// A flag for Ctrl-C, lowered, if there is a person who could lose something by it.
     pub(super) fn stop_flag(&self) -> Option<&'static AtomicBool> {
         let is_wanted = self.console.is_terminal() && self.viewer != Viewer::Onlooker;
-        is_wanted.then(interrupt_flag).inspect(|flag| flag.store(false, Ordering::Relaxed))
+        is_wanted.then(interrupt::flag).inspect(|flag| flag.store(false, Ordering::Relaxed))
     }
 
     /// The result is false if they leave instead.
