@@ -33,12 +33,12 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status> {
     let mut paths = Vec::new();
     for path in &args.paths {
-        let known = paths.len();
-        gather(path, &mut paths)?;
-        if paths.len() == known {
+        let found = if path.is_dir() { files::rule_files_below(path)? } else { vec![path.clone()] };
+        if found.is_empty() {
             let message = format!("there are no rule files in `{}`", path.display());
             return Err(Diagnostic::error(message).help("their names end in `.rules`").into());
         }
+        paths.extend(found);
     }
     let mut status = Status::Done;
     for path in paths {
@@ -49,27 +49,6 @@ pub fn run(args: Args) -> Result<Status> {
         status = std::cmp::max_by_key(status, own, |&status| status as u8);
     }
     Ok(status)
-}
-
-/// Adds `path`, or the rule files below it. Hidden folders and links to folders are left out.
-fn gather(path: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
-    if !path.is_dir() {
-        found.push(path.to_owned());
-        return Ok(());
-    }
-    let entries = fs::read_dir(path).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
-    let mut entries =
-        entries.map_err(|error| files::cannot("read", &format!("`{}`", path.display()), &error))?;
-    entries.sort_by_key(fs::DirEntry::file_name);
-    for entry in entries {
-        let path = entry.path();
-        let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-        let is_rules = path.is_file() && path.extension().is_some_and(|end| end == "rules");
-        if (is_folder || is_rules) && !entry.file_name().to_string_lossy().starts_with('.') {
-            gather(path.strip_prefix(".").unwrap_or(&path), found)?;
-        }
-    }
-    Ok(())
 }
 
 fn format(path: &Path, check: bool) -> Result<Status> {

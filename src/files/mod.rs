@@ -2,6 +2,7 @@
 
 mod decode;
 mod paths;
+mod walk;
 mod write;
 
 use std::fs::{self, File};
@@ -10,6 +11,7 @@ use std::path::Path;
 
 pub use decode::decode;
 pub use paths::{name_as_seen_from, name_as_seen_from_here};
+pub use walk::rule_files_below;
 pub use write::{check_writable, write_atomically, write_new};
 
 use crate::diagnostic::Diagnostic;

@@ -186,6 +186,23 @@ fn folders_are_searched_for_games_and_an_empty_one_is_an_error() {
 }
 
 #[test]
+fn fmt_and_test_leave_a_marked_folder_alone_unless_it_is_named() {
+    let untidy = NIM.replace("size = 5", "size=5");
+    let folder = Folder::with(&[
+        ("nim.rules", NIM),
+        ("vendor/.houserules-skip", ""),
+        ("vendor/old/nim.rules", &untidy),
+        ("target/CACHEDIR.TAG", ""),
+        ("target/broken.rules", "game"),
+    ]);
+    folder.run("fmt").ok();
+    assert_contains(&folder.run("test --update").ok(), "1 snapshot written");
+    assert_eq!(folder.read("vendor/old/nim.rules"), untidy);
+    assert_contains(&folder.run("fmt --check vendor").exits(1).stdout, "-param size=5");
+    assert_contains(&folder.run("test vendor").ok(), "1 snapshot missing");
+}
+
+#[test]
 fn watch_runs_again_when_a_base_outside_the_folder_is_saved() {
     let folder =
         Folder::with(&[("nim.rules", NIM), ("mine/mine.rules", "game Mine extends \"nim\"")]);

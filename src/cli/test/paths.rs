@@ -26,7 +26,7 @@ pub fn rule_files(arguments: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostic> {
     for path in if arguments.is_empty() { &here } else { arguments } {
         let with_extension = path.with_added_extension("rules");
         if path.is_dir() {
-            search(path, &mut found)?;
+            found.extend(files::rule_files_below(path)?);
         } else if !path.exists() && with_extension.is_file() {
             found.push(with_extension);
         } else {
@@ -36,30 +36,6 @@ pub fn rule_files(arguments: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostic> {
     let mut seen = foldhash::HashSet::default();
     found.retain(|path| seen.insert(fs::canonicalize(path).unwrap_or_else(|_| path.clone())));
     Ok(found)
-}
-
-fn search(folder: &Path, found: &mut Vec<PathBuf>) -> Result<(), Diagnostic> {
-    let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let mut entries = entries
-        .map_err(|error| files::cannot("read", &format!("`{}`", folder.display()), &error))?;
-    // Links to folders are not followed, since they may go round.
-    let is_folder = |entry: &fs::DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir());
-    entries.sort_by_key(|entry| (is_folder(entry), entry.file_name()));
-    for entry in
-        entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
-    {
-        let path = entry.path();
-        if is_folder(entry) {
-            // The tag marks a folder of build products, such as Cargo's.
-            if !path.join("CACHEDIR.TAG").exists() {
-                search(&path, found)?;
-            }
-        } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rules"))
-        {
-            found.push(path.strip_prefix(".").unwrap_or(&path).to_owned());
-        }
-    }
-    Ok(())
 }
 
 /// Shared definitions are tested through the games that use them.
