@@ -26,7 +26,7 @@ pub fn run_with_input(line: &str, input: impl AsRef<[u8]>) -> Output {
 /// The command, not yet started, for tests that need its pipes or its environment.
 pub fn command(folder: &Path, line: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_houserules"));
-    command.args(words(line)).current_dir(folder).env_remove("CLICOLOR_FORCE");
+    command.args(words(line)).current_dir(folder).env_remove("CLICOLOR_FORCE").env_remove("CI");
     command
 }
 

@@ -100,6 +100,21 @@ fn only_update_writes_a_snapshot() {
 }
 
 #[test]
+fn a_missing_snapshot_fails_under_ci() {
+    let folder = Folder::with(&[("nim.rules", NIM)]);
+    let under = |ci: &str, line: &str| {
+        let mut command = command(folder.path(), line);
+        command.env("CI", ci);
+        finish(command, b"")
+    };
+    assert_contains(&under("true", "test").fails(1), "a missing snapshot fails");
+    under("1", "test --json").exits(1);
+    under("false", "test").ok();
+    under("true", "test --update").ok();
+    assert_contains(&under("true", "test").ok(), "snapshot unchanged");
+}
+
+#[test]
 fn a_changed_snapshot_is_shown_in_colour_on_a_terminal() {
     let folder = accepted();
     folder.write("nim.rules", NIM.replace("size = 5", "size = 6"));

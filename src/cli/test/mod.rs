@@ -17,6 +17,8 @@ use crate::resolve::{self, Files, Rules};
 use crate::workbench::{self, snapshot};
 
 /// Run the tests in rule files, and compare their snapshots
+///
+/// A missing snapshot is a failure only where the environment variable CI is set.
 #[derive(clap::Args)]
 #[command(after_help = output::examples(&[
     ("Test every rule file in this folder and below", "test"),
@@ -174,5 +176,12 @@ impl Tested {
         self.error.is_some()
             || self.failures() > 0
             || matches!(self.verdict(), Some(Verdict::Changed { .. } | Verdict::Faulty(_)))
+            || matches!(self.verdict(), Some(Verdict::Missing)) && is_under_ci()
     }
+}
+
+/// There, a missing snapshot is one that was never committed, so nothing would ever be compared.
+fn is_under_ci() -> bool {
+    let is_off = |value: &str| ["", "0", "false"].iter().any(|off| value.eq_ignore_ascii_case(off));
+    std::env::var("CI").is_ok_and(|value| !is_off(&value))
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 use similar::{ChangeTag, TextDiff};
 
-use super::{Snapshot, Tested, Verdict};
+use super::{Snapshot, Tested, Verdict, is_under_ci};
 use crate::cli::output::{self, BAD, BOLD, DIM, GOOD, NAME, styled};
 use crate::diagnostic::Error;
 use crate::workbench::words::plural;
@@ -101,6 +101,8 @@ pub fn summary(all: &[Tested]) {
     say!("{}", parts.join(", "));
     if snapshots("changed") > 0 {
         note!("If the change is what you meant, accept it with `houserules test --update`.");
+    } else if snapshots("missing") > 0 && is_under_ci() {
+        note!("Under CI, a missing snapshot fails. Run `houserules test --update`, and commit it.");
     } else if snapshots("missing") > 0 {
         note!("`houserules test --update` writes the missing snapshots.");
     }
