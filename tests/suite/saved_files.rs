@@ -62,6 +62,22 @@ fn game_records_and_typed_moves_may_be_saved_any_way() {
 }
 
 #[test]
+fn snapshots_and_shards_may_be_saved_any_way() {
+    let rules = "game Été\nplayers Zoë\nphase jeu {\n    move go(n in 1..2) { end }\n}\n";
+    let folder = Folder::with(&[("a.rules", rules)]);
+    folder.run("test --update").ok();
+    let stored = folder.read("snapshots/a.snap");
+    for bytes in resaved(&stored).into_iter().chain([stored.replace('ë', "e\u{308}").into()]) {
+        folder.write("snapshots/a.snap", bytes);
+        assert_contains(&folder.run("test").ok(), "snapshot unchanged");
+    }
+    let shard = folder.run("simulate a --games 9 --shard 1/1").json();
+    let windows = format!("\u{feff}{shard:#}").replace('\n', "\r\n");
+    folder.write("shard", windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert_eq!(folder.run("merge shard").ok(), folder.run("simulate a --games 9").ok());
+}
+
+#[test]
 fn cases_may_be_saved_any_way_with_any_separator_and_no_count() {
     assert_all_alike("cases", "2\n1 5\n5 1\n", EACH, "6352 6352\n");
     for text in [

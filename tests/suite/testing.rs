@@ -144,18 +144,6 @@ fn a_snapshot_ignores_comments_layout_private_names_and_the_back_end() {
 }
 
 #[test]
-fn a_snapshot_that_an_editor_saved_again_still_matches() {
-    let folder = accepted();
-    let windows = format!("\u{feff}{}", folder.read(SNAPSHOT).trim_end().replace('\n', " \r\n"));
-    for bytes in
-        [windows.clone().into_bytes(), windows.encode_utf16().flat_map(u16::to_le_bytes).collect()]
-    {
-        folder.write(SNAPSHOT, bytes);
-        assert_contains(&folder.run("test").ok(), "snapshot unchanged");
-    }
-}
-
-#[test]
 fn a_snapshot_of_another_format_is_refused_and_kept() {
     let folder = accepted();
     let newer = folder.read(SNAPSHOT).replace("format 1", "format 2");

@@ -8,6 +8,8 @@ mod sample;
 
 use std::fmt::Display;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::counts::counts;
 use crate::compile::{Settings, compile};
 use crate::diagnostic::Result;
@@ -62,11 +64,12 @@ pub fn to_file(snapshot: &str, source: &str) -> String {
 /// The snapshot in a stored file, or why it is none. Editors' changes to white space are undone.
 pub fn from_file(file: &str) -> Result<String, String> {
     let mut lines = file.lines().map(str::trim_end).skip_while(|line| line.is_empty()).peekable();
-    if lines.next_if_eq(&"---").is_some() {
-        lines.find(|line| *line == "---");
+    if lines.next_if(|line| line.trim() == "---").is_some() {
+        lines.find(|line| line.trim() == "---");
     }
     let mut lines = lines.skip_while(|line| line.is_empty()).peekable();
-    match lines.peek().and_then(|line| line.strip_prefix(FORMAT_LINE)?.parse::<u32>().ok()) {
+    let first = lines.peek().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+    match first.and_then(|line| line.strip_prefix(FORMAT_LINE)?.parse::<u32>().ok()) {
         Some(FORMAT) => Ok(lines.collect::<Vec<_>>().join("\n").trim_end().to_owned() + "\n"),
         Some(other) => {
             Err(format!("it has format {other}, and this version reads format {FORMAT}"))
@@ -75,8 +78,9 @@ pub fn from_file(file: &str) -> Result<String, String> {
     }
 }
 
-/// Whether two snapshots say the same, however they are spaced.
+/// Whether two snapshots say the same, however they are spaced and their accents are stored.
 pub fn agree(stored: &str, fresh: &str) -> bool {
+    let [stored, fresh] = [stored, fresh].map(|text| text.nfc().collect::<String>());
     stored.split_whitespace().eq(fresh.split_whitespace())
 }
 
