@@ -101,7 +101,8 @@ impl<'a> Position<'a> {
 
     /// A variable or a zone, hidden or not, as [`View::value`] gives it.
     pub fn value(&self, name: &str) -> Option<String> {
-        self.game.inner.named_value(self.history.state(), name).map(|(text, _)| text)
+        let (id, slot) = self.game.inner.slot_named(name)?;
+        Some(self.game.inner.value_text(self.history.state(), id, slot))
     }
 
     /// What one seat sees, counting from 0, if there is such a seat.

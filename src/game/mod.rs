@@ -8,6 +8,7 @@ mod moves;
 mod notation;
 mod observe;
 mod playout;
+mod values;
 
 pub use history::History;
 pub use moves::Successors;

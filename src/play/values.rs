@@ -79,8 +79,7 @@ impl Values<'_> {
         let is_list = variable.role == Role::List;
         let is_copy = variable.role == Role::Revealed;
         // A list's last key is the place in it, and that of a copy for some is who sees the slot.
-        let inner = is_list
-            || is_copy && variable.seen_by.iter().any(|seen| seen.len() < self.game.players());
+        let inner = is_list || is_copy && variable.name.ends_with(" to");
         let (keys, places) = variable.keys.split_at(variable.keys.len() - usize::from(inner));
         let length = places.first().map_or(1, |&places| catalog.size(places)).max(1);
         let mut rows: Vec<Row> = Vec::new();
@@ -115,7 +114,8 @@ impl Values<'_> {
                 ),
                 _ => (&labels[..], items),
             };
-            let name = if is_copy { variable.name.split(' ').nth(1) } else { None };
+            let name =
+                variable.name.strip_prefix("revealed ").map(|name| name.trim_end_matches(" to"));
             let brackets =
                 if labels.is_empty() { String::new() } else { format!("[{}]", labels.join(", ")) };
             let name = format!("{}{brackets}", name.unwrap_or(&variable.name));

@@ -1,7 +1,6 @@
 //! What sits in a seat, and the little that it is shown.
 
 use crate::game::{Action, Game, Move, Turn};
-use crate::graph::{Role, Set};
 
 /// A way of playing one seat of one game. It is shown only what the rules let that seat see.
 ///
@@ -88,42 +87,11 @@ impl<'a> View<'a> {
     }
 
     /// A variable or a zone, such as `at` or `hand[1]`, with its value written as in a rule file.
-    /// A list reads as `[3, 1]`. It is `None` if there is no such thing, or if this seat does not see it.
+    /// A list reads as `[3, 1]`. It is `None` if there is no such thing, or if this seat does not
+    /// see it, either by its declaration or because it has just been revealed.
     pub fn value(&self, name: &str) -> Option<String> {
-        let (text, seen_by) = self.game.named_value(self.state, name)?;
-        seen_by.contains(self.seat).then_some(text)
-    }
-}
-
-impl Game {
-    /// The value of `at` or `hand[1]` as the author would write it, and the players who see it.
-    pub(crate) fn named_value(&self, state: &[u64], name: &str) -> Option<(String, &Set)> {
-        let catalog = &self.graph().catalog;
-        let (name, keys) = name.trim().trim_end_matches(']').split_once('[').unwrap_or((name, ""));
-        let keys: Vec<&str> = keys.split_terminator(',').map(str::trim).collect();
-        let is_declared = |role| matches!(role, Role::Declared | Role::Zone | Role::List);
-        let id = catalog
-            .variable_ids()
-            .find(|&id| catalog[id].name == name.trim() && is_declared(catalog[id].role))?;
-        let variable = &catalog[id];
-        let is_list = variable.role == Role::List;
-        if keys.len() + usize::from(is_list) != variable.keys.len() {
-            return None;
-        }
-        let mut slot = 0;
-        for (&domain, key) in variable.keys.iter().zip(keys) {
-            slot = slot * catalog.size(domain)
-                + catalog[domain].labels.iter().position(|label| label == key)?;
-        }
-        let text = |slot| catalog.describe(variable.ty, &self.layout().read(state, id, slot));
-        if !is_list {
-            return Some((text(slot), &variable.seen_by[slot]));
-        }
-        let places = catalog.size(*variable.keys.last()?);
-        let items = (slot * places..(slot + 1) * places).map(text).filter(|item| item != "none");
-        Some((
-            format!("[{}]", items.collect::<Vec<_>>().join(", ")),
-            variable.seen_by.get(slot * places)?,
-        ))
+        let Self { game, seat, state } = *self;
+        let (id, slot) = game.slot_named(name)?;
+        game.sees(seat, state, id, slot).then(|| game.value_text(state, id, slot))
     }
 }

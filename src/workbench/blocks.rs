@@ -162,14 +162,9 @@ impl Run<'_> {
             .evaluator
             .slot(&catalog[variable].keys, keys);
         let slot = slot.map_err(|fault| self.history.error(fault))?;
-        // With no keys, the test is about every slot.
-        let slots =
-            if keys.is_empty() { 0..catalog[variable].initial.len() } else { slot..slot + 1 };
-        let Some(slot) =
-            slots.into_iter().find(|&slot| self.is_seen(player, variable, slot) != expected)
-        else {
+        if self.game.sees(player, self.history.state(), variable, slot) == expected {
             return Ok(());
-        };
+        }
         let verb = if expected { "does not see" } else { "sees" };
         let message = format!(
             "player `{}` {verb} `{}`",
@@ -179,10 +174,6 @@ impl Run<'_> {
         self.fail(
             Diagnostic::error(message).at(self.span).label(catalog[variable].span, "declared here"),
         )
-    }
-
-    fn is_seen(&self, player: usize, variable: VarId, slot: usize) -> bool {
-        self.game.graph().catalog[variable].seen_by[slot].contains(player)
     }
 
     fn count(&self, expected: &Word, depth: Option<u32>) -> Result<()> {

@@ -42,6 +42,16 @@ fn a_player_of_ones_own_is_shown_only_its_own_cards() {
 }
 
 #[test]
+fn a_view_has_the_cards_of_a_showdown_and_not_those_of_a_fold() {
+    let game = Rules::new("kuhn-poker").compile().unwrap();
+    for (answer, seen) in [("call", Some("{king}")), ("fold", None)] {
+        let mut position = game.start().unwrap();
+        position.play(&format!("deal(king) deal(jack) bet {answer}")).unwrap();
+        assert_eq!(position.view(1).unwrap().value("hand[first]").as_deref(), seen);
+    }
+}
+
+#[test]
 fn a_choice_off_the_list_is_an_error() {
     let game = Rules::new("pig").compile().unwrap();
     let seats = [Seat::own("wild", |_| Spy(Arc::default(), 7))];

@@ -99,6 +99,14 @@ fn nothing_on_the_screen_depends_on_another_players_hand() {
 }
 
 #[test]
+fn a_revealed_value_is_named_in_full() {
+    let rules = "game Sum\nplayers only\nvar a: 1..3 hidden\nvar b: 2..3 hidden\n\
+                 phase play {\n    move peek { reveal a + b to mover }\n}\n";
+    let transcript = Folder::with(&[("sum.rules", rules)]).run_with_input("play sum", "peek").ok();
+    assert_contains(&transcript, "revealed: a + b is 3");
+}
+
+#[test]
 fn two_people_are_each_shown_only_their_own_hand() {
     let transcript = play("kuhn-poker --seat human --after 'deal(queen) deal(king)'", "bet");
     let turns: Vec<&str> = transcript.split("The keyboard passes to ").collect();

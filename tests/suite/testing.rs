@@ -85,6 +85,49 @@ fn each_kind_of_expectation_can_pass_and_can_fail() {
 }
 
 #[test]
+fn a_player_sees_what_was_revealed_to_them_until_it_changes_or_someone_moves() {
+    let rules = r#"game Peek
+players one, two, three
+var coin[Player]: 0..3 hidden
+var queue: list<1..3> up to 3 hidden
+var flag: bool hidden
+phase play {
+    move tell { reveal coin[one] to two }
+    move tell_all {
+        queue += 2
+        reveal queue
+        reveal flag
+    }
+    move fib {
+        reveal coin
+        coin[one] += 1
+    }
+    move stop { end }
+}
+test "to one player" {
+    expect two does not see coin[one]
+    after tell
+    expect two sees coin[one]
+    expect two does not see coin[three]
+    expect three does not see coin[one]
+    after tell_all
+    expect two does not see coin[one]
+    expect three sees queue
+    expect three sees flag
+    after tell
+    expect three does not see queue
+}
+test "changed since" {
+    after fib
+    expect three does not see coin[one]
+    expect three sees coin[two]
+}
+"#;
+    let report = Folder::with(&[("peek.rules", rules)]).run("test --only ''").ok();
+    assert_contains(&report, "2 tests passed");
+}
+
+#[test]
 fn only_update_writes_a_snapshot() {
     let folder = Folder::with(&[("nim.rules", NIM)]);
     assert_contains(&folder.run("test").ok(), "no snapshot yet");
