@@ -17,7 +17,7 @@
 //!
 //! The library never prints. An [`Error`] displays as it would on the command line.
 
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations)]
 #![deny(unsafe_code)]
 
 mod diagnostic;
@@ -64,9 +64,9 @@ mod generated;
 #[doc(hidden)]
 pub mod fuzz;
 
-pub use api::{Count, Game, Odds, Position, Rules, Simulation, Solution};
+pub use api::{Count, Game, Odds, Position, Rules, Simulation, Solution, Tally};
 #[doc(hidden)]
 pub use cli::command_line;
 pub use diagnostic::{Error, ErrorKind};
 pub use game::{Backend, Turn};
-pub use simulate::{Decision, Estimate, Observation, Player, Seat, Standing, Tally, View};
+pub use simulate::{Decision, Estimate, Observation, Player, Seat, Standing, View};

@@ -8,7 +8,6 @@ use super::Position;
 use crate::bot::{self, Bot};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::game::Turn;
-use crate::simulate::{self, Plan, Seat, Tally, Watch};
 use crate::solve::{self, Counting, Number, Solving, Total};
 
 /// An exact number of any size. It displays as its digits, or as `infinite`.
@@ -36,11 +35,6 @@ pub struct Solution {
     /// Best moves, up to the end, the next chance step or the first repeated position.
     pub line: Vec<String>,
 }
-
-/// How to [simulate](Position::simulate).
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct Simulation(Plan);
 
 impl Position<'_> {
     /// The complete games that can follow.
@@ -108,24 +102,6 @@ impl Position<'_> {
         Ok(game.move_text(history.state(), bot.choose(&legal)?))
     }
 
-    /// Plays many games on from here.
-    ///
-    /// ```
-    /// use houserules::{Rules, Simulation};
-    ///
-    /// let game = Rules::new("tic-tac-toe").compile()?;
-    /// let tally = game.start()?.simulate(&Simulation::new(500))?;
-    /// assert!(tally.seats()[0].payoff.low > 0.0, "moving first is an advantage");
-    /// # Ok::<(), houserules::Error>(())
-    /// ```
-    pub fn simulate(&self, simulation: &Simulation) -> Result<Tally> {
-        if simulation.0.games == 0 {
-            return Err(Diagnostic::error("a simulation needs at least one game").into());
-        }
-        let plan = Plan { threads: self.game.threads, ..simulation.0.clone() };
-        simulate::run(&self.history, &plan, Watch::default())
-    }
-
     fn best_play(&self, solving: Solving) -> Result<Solution> {
         let found =
             solve::solve(&self.history, &Solving { budget: self.game.budget(), ..solving })?;
@@ -157,29 +133,6 @@ impl fmt::Display for Count {
             Some(count) => count.fmt(f),
             None => f.pad("infinite"),
         }
-    }
-}
-
-impl Simulation {
-    /// That many games from seed 0, with everyone playing at random.
-    pub fn new(games: u64) -> Self {
-        Self(Plan { games, ..Plan::default() })
-    }
-
-    /// Who plays: one for each seat, or one for all.
-    pub fn seats(self, seats: impl IntoIterator<Item = Seat>) -> Self {
-        Self(Plan { seats: seats.into_iter().collect(), ..self.0 })
-    }
-
-    /// Fixes chance and every random choice.
-    pub fn seed(self, seed: u64) -> Self {
-        Self(Plan { seed, ..self.0 })
-    }
-
-    /// Plays each deal once for each seat, with everyone moving one seat on each time. The number
-    /// of games is rounded up to suit.
-    pub fn rotate(self) -> Self {
-        Self(Plan { rotate: true, ..self.0 })
     }
 }
 

@@ -4,8 +4,10 @@ mod answers;
 mod game;
 mod position;
 mod rules;
+mod simulation;
 
-pub use answers::{Count, Odds, Simulation, Solution};
+pub use answers::{Count, Odds, Solution};
 pub use game::Game;
 pub use position::Position;
 pub use rules::Rules;
+pub use simulation::{Simulation, Tally};

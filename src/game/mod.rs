@@ -33,6 +33,7 @@ pub struct Game {
 
 /// Who acts in a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Turn {
     /// The player in this seat, counting from 0.
     Player(usize),

@@ -1,5 +1,7 @@
 //! What sits in a seat, and the little that it is shown.
 
+use std::fmt;
+
 use crate::game::{Action, Game, Move, Turn};
 
 /// A way of playing one seat of one game. It is shown only what the rules let that seat see.
@@ -52,7 +54,7 @@ pub struct Decision<'a> {
 }
 
 impl Decision<'_> {
-    /// The legal moves as they are written. There is at least one.
+    /// The legal moves as they are written, in no promised order. There is at least one.
     pub fn moves(&self) -> impl ExactSizeIterator<Item = String> + '_ {
         self.legal.iter().map(|&one| self.view.game.move_text(self.view.state, one))
     }
@@ -93,5 +95,34 @@ impl<'a> View<'a> {
         let Self { game, seat, state } = *self;
         let (id, slot) = game.slot_named(name)?;
         game.sees(seat, state, id, slot).then(|| game.value_text(state, id, slot))
+    }
+}
+
+// These show no more than the seat sees.
+
+impl fmt::Debug for Observation<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Observation")
+            .field("mover", &self.mover())
+            .field("text", &self.text())
+            .finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Decision<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Decision")
+            .field("view", &self.view)
+            .field("moves", &Vec::from_iter(self.moves()))
+            .finish()
+    }
+}
+
+impl fmt::Debug for View<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("View")
+            .field("seat", &self.seat)
+            .field("phase", &self.phase())
+            .finish_non_exhaustive()
     }
 }

@@ -17,7 +17,7 @@ pub struct Tally {
     /// Empty unless the seats rotate.
     entrants: Vec<Results>,
     /// The decisions at which a bot found no world that agrees with all that it saw.
-    pub(crate) guesses: u64,
+    pub guesses: u64,
     detail: Option<Detail>,
 }
 
@@ -66,11 +66,11 @@ impl Tally {
         self.standings(if self.rotates() { &self.entrants } else { &self.seats })
     }
 
-    pub(crate) fn rotates(&self) -> bool {
+    pub fn rotates(&self) -> bool {
         !self.entrants.is_empty()
     }
 
-    pub(crate) fn detail(&self) -> Option<&Detail> {
+    pub fn detail(&self) -> Option<&Detail> {
         self.detail.as_ref()
     }
 
