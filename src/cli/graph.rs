@@ -64,7 +64,9 @@ pub fn run(args: Args) -> Result<Status> {
     } else {
         draw::draw_rules(&args.game.compiled()?.graph)
     };
-    let text = if args.json.json {
+    let as_json =
+        args.format.is_none() && output::wants_json(args.json.json, args.output.as_deref());
+    let text = if as_json {
         output::json_text(nodes_and_edges(&drawing))
     } else {
         match args.format.map_or_else(|| format_of(args.output.as_deref()), Ok)? {
@@ -78,13 +80,12 @@ pub fn run(args: Args) -> Result<Status> {
 }
 
 fn format_of(file: Option<&Path>) -> Result<Format, Diagnostic> {
-    let extension = file.and_then(Path::extension).map(|end| end.to_string_lossy().to_lowercase());
-    match extension.as_deref() {
+    match output::ending(file).as_deref() {
         None | Some("dot" | "gv") => Ok(Format::Dot),
         Some("mmd" | "mermaid") => Ok(Format::Mermaid),
         Some("svg") => Ok(Format::Svg),
         Some(other) => Err(Diagnostic::error(format!("a graph cannot be written as `.{other}`"))
-            .help("end the name in `.svg`, `.dot` or `.mmd`, or give `--format`")),
+            .help("end the name in `.svg`, `.dot`, `.mmd` or `.json`, or give `--format`")),
     }
 }
 

@@ -43,7 +43,7 @@ pub fn run(args: Args) -> Result<Status> {
             let error = Diagnostic::error("only the shards of a report can be merged into CSV");
             return Err(error.help("use `--json`").into());
         }
-        "simulate" => simulate::present_merged(&whole, args.json.json)?,
+        "simulate" => simulate::present_merged(&whole, output::wants_json(args.json.json, file))?,
         other => {
             return Err(Diagnostic::error(format!("shards of `{other}` cannot be merged")).into());
         }

@@ -62,6 +62,16 @@ pub fn deliver(text: &str, file: Option<&Path>) -> Result<()> {
     Ok(())
 }
 
+/// How the name of the file that `-o` named ends, in lower case.
+pub fn ending(file: Option<&Path>) -> Option<String> {
+    Some(file?.extension()?.to_string_lossy().to_lowercase())
+}
+
+/// Whether `--json` or the name of the file asks for JSON.
+pub fn wants_json(flag: bool, file: Option<&Path>) -> bool {
+    flag || ending(file).as_deref() == Some("json")
+}
+
 /// Refuses a file that cannot be written before a long run, rather than after it.
 pub fn check_destination(file: Option<&Path>) -> Result<()> {
     Ok(file.map_or(Ok(()), files::check_writable)?)

@@ -75,12 +75,11 @@ pub enum Format {
 impl Format {
     /// What the flags ask for, or else the file's name.
     pub fn choose(json: bool, csv: bool, file: Option<&Path>) -> Result<Self> {
-        let ending = file.and_then(Path::extension).map(|ending| ending.to_ascii_lowercase());
-        Ok(match ending {
+        Ok(match output::ending(file).as_deref() {
             _ if json => Format::Json,
             _ if csv => Format::Csv,
-            Some(ending) if ending == "json" => Format::Json,
-            Some(ending) if ending == "csv" => Format::Csv,
+            Some("json") => Format::Json,
+            Some("csv") => Format::Csv,
             _ if file.is_none() && io::stdout().is_terminal() => {
                 let error = Diagnostic::error("a report is a web page, and needs a file to go in");
                 return Err(error.help("add `-o report.html`, or `--json` or `--csv`").into());

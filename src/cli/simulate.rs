@@ -39,7 +39,7 @@ pub struct Args {
     /// Play only part K of N, and write a shard for `merge`
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
-    /// Write to this file instead of standard output
+    /// Write to this file instead of standard output; a name that ends in .json chooses JSON
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
@@ -107,7 +107,9 @@ pub fn run(args: Args) -> Result<Status> {
             ShardFile { command: "simulate".to_owned(), shard, context: json!(context), runs }
                 .text()
         }
-        None => present(&context, &tally, args.json.json),
+        None => {
+            present(&context, &tally, output::wants_json(args.json.json, args.output.as_deref()))
+        }
     };
     output::deliver(&text, args.output.as_deref())?;
     Ok(Status::Done)

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::process::Stdio;
 
-use crate::support::{assert_contains, command, finish, root, run};
+use crate::support::{Folder, assert_contains, command, finish, root, run, run_with_input};
 use crate::transcript::follow;
 
 fn commands() -> Vec<String> {
@@ -75,15 +75,42 @@ fn json_always_carries_its_format() {
         "count",
         "odds",
         "solve",
+        "count --each line",
+        "odds --each line",
+        "solve --each line",
         "hint --sims 9",
         "simulate --games 3",
+        "simulate --games 3 --shard 1/1",
+        "report --games 3 --skill none",
         "graph",
+        "graph --states",
         "check",
+        "diff tic-tac-toe --games 0",
     ];
-    for line in
-        commands.map(|name| format!("{name} {game}")).into_iter().chain(["games".to_owned()])
-    {
-        assert_eq!(run(&format!("{line} --json")).json()["format"], 1, "{line}");
+    let others = [
+        "games",
+        "games pig",
+        "why pig throw",
+        "why pig hold",
+        "check nothing",
+        "test kuhn-poker",
+        "merge tests/frozen/shards/simulate-1.json tests/frozen/shards/simulate-2.json",
+    ];
+    let lines = commands.iter().map(|name| format!("{name} {game}"));
+    for line in lines.chain(others.map(str::to_owned)) {
+        let output = run_with_input(&format!("{line} --json"), "1\n2\n");
+        let object: serde_json::Value = serde_json::from_str(&output.stdout).expect(&line);
+        assert_eq!(object["format"], 1, "{line}");
+    }
+}
+
+#[test]
+fn a_file_named_json_gets_json() {
+    let folder = Folder::new();
+    folder.run("simulate kuhn-poker --games 3 --shard 1/1 -o shard").ok();
+    for line in ["simulate kuhn-poker --games 3", "merge shard", "graph pig"] {
+        folder.run(&format!("{line} -o out.JSON")).ok();
+        assert_eq!(folder.read("out.JSON"), folder.run(&format!("{line} --json")).ok());
     }
 }
 
