@@ -59,11 +59,7 @@ impl<'a> Position<'a> {
         let played = split_moves(steps)?.iter().try_for_each(|step| {
             match self.history.push_text(step, 0)? {
                 true => Ok(()),
-                false => Err(workbench::illegal_move(
-                    &self.history,
-                    step,
-                    workbench::viewer(&self.history),
-                )),
+                false => Err(workbench::illegal_move(&self.history, step)),
             }
         });
         played.inspect_err(|_| self.history.truncate(before))
@@ -88,15 +84,7 @@ impl<'a> Position<'a> {
 
     /// Each seat's payoff, once the game is over.
     pub fn payoffs(&self) -> Result<Option<Vec<f64>>> {
-        if self.turn() != Turn::Over {
-            return Ok(None);
-        }
-        let mut payoffs = vec![0.0; self.game.inner.players()];
-        self.game
-            .inner
-            .payoffs(self.history.state(), &mut payoffs)
-            .map_err(|fault| self.history.error(fault))?;
-        Ok(Some(payoffs))
+        (self.turn() == Turn::Over).then(|| self.history.payoffs()).transpose()
     }
 
     /// A variable or a zone, hidden or not, as [`View::value`] gives it.

@@ -6,7 +6,6 @@ mod output;
 mod each;
 mod exact;
 mod explore;
-mod illegal;
 mod options;
 mod progress;
 

@@ -5,13 +5,13 @@ use std::path::Path;
 
 use clap::{Args, ValueEnum, ValueHint};
 
-use super::illegal::illegal_move;
 use crate::compile::{self, Compiled, Settings};
 use crate::diagnostic::Result;
 use crate::files::{self, Disk};
 use crate::game::{Backend, Game, History, split_moves};
 use crate::limits;
 use crate::resolve::{self, Rules};
+use crate::workbench::illegal_move;
 
 /// Which rules to run, and on what.
 #[derive(Args, Clone, Debug)]
@@ -130,7 +130,7 @@ impl PositionOptions {
         for (index, text) in self.moves()?.iter().enumerate() {
             if !history.push_text(text, self.seed())? {
                 let place = format!("it is step {} of `--after`", index + 1);
-                return Err(illegal_move(&history, text, None).note(place));
+                return Err(illegal_move(&history, text).note(place));
             }
         }
         Ok(history)

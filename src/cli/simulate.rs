@@ -134,16 +134,9 @@ fn present(context: &Context, tally: &Tally, as_json: bool) -> String {
 }
 
 fn figures(context: &Context, tally: &Tally) -> Value {
-    let interval = |estimate: Estimate| json!([estimate.low, estimate.high]);
     let list = |names: &[String], standings: Vec<Standing>| -> Value {
-        let entry = |(name, Standing { payoff, first, alone }): (&String, Standing)| {
-            json!({
-                "name": name,
-                "payoff": payoff.mean, "payoff_interval": interval(payoff),
-                "first": first.mean, "first_interval": interval(first),
-                "alone": alone.mean, "alone_interval": interval(alone),
-            })
-        };
+        let entry =
+            |(name, standing): (&String, Standing)| standing.added_to(json!({ "name": name }));
         names.iter().zip(standings).map(entry).collect()
     };
     json!({
@@ -152,8 +145,8 @@ fn figures(context: &Context, tally: &Tally) -> Value {
         "seed": context.seed,
         "rotate": tally.rotates(),
         "guesses": tally.guesses,
-        "mean_moves": tally.moves().mean, "mean_moves_interval": interval(tally.moves()),
-        "ties": tally.ties().mean, "ties_interval": interval(tally.ties()),
+        "mean_moves": tally.moves().mean, "mean_moves_interval": tally.moves().interval(),
+        "ties": tally.ties().mean, "ties_interval": tally.ties().interval(),
         "players": list(&context.players, tally.seats()),
         "entrants": list(&context.entrants, tally.entrants()),
     })
@@ -201,8 +194,7 @@ fn amount(estimate: Estimate) -> String {
 }
 
 fn share(estimate: Estimate) -> String {
-    // The interval is lopsided near 0 and 100%, so the margin shown is its longer side.
-    let margin = 100.0 * (estimate.high - estimate.mean).max(estimate.mean - estimate.low);
+    let margin = 100.0 * estimate.longer_side();
     let decimals = if margin < 0.5 { 2 } else { 1 };
     format!("{:.decimals$}% ± {:.decimals$}", 100.0 * estimate.mean, margin.max(0.01))
 }

@@ -47,6 +47,13 @@ impl<'a> History<'a> {
         &self.states[0]
     }
 
+    /// Each player's payoff, once the game is over.
+    pub fn payoffs(&self) -> Result<Vec<f64>> {
+        let mut payoffs = vec![0.0; self.game.players()];
+        self.game.payoffs(self.state(), &mut payoffs).map_err(|fault| self.error(fault))?;
+        Ok(payoffs)
+    }
+
     /// The steps as `--after` takes them.
     pub fn texts(&self) -> Vec<String> {
         self.steps().map(|(before, action, _)| self.game.action_text(before, action)).collect()

@@ -3,7 +3,6 @@
 use serde_json::{Map, Value, json};
 
 use super::{Case, Match, Report};
-use crate::simulate::{Estimate, Standing};
 
 impl Report<'_> {
     pub fn json(&self) -> Value {
@@ -22,7 +21,7 @@ fn case(case: &Case) -> Value {
     let parameters = table.parameters.iter().map(|(name, value)| (name.clone(), json!(value)));
     let seats = table.players.iter().zip(&table.played_by).zip(tally.seats());
     let players = seats.map(|((name, played_by), seat)| {
-        with_standing(json!({ "name": name, "played_by": played_by }), seat)
+        seat.added_to(json!({ "name": name, "played_by": played_by }))
     });
     let lengths =
         detail.lengths.iter().map(|(moves, games)| json!({ "moves": moves, "games": games }));
@@ -45,9 +44,9 @@ fn case(case: &Case) -> Value {
         "games": tally.games(),
         "players": players.collect::<Value>(),
         "ties": tally.ties().mean,
-        "ties_interval": interval(tally.ties()),
+        "ties_interval": tally.ties().interval(),
         "mean_moves": tally.moves().mean,
-        "mean_moves_interval": interval(tally.moves()),
+        "mean_moves_interval": tally.moves().interval(),
         "mean_choices": case.mean_choices(),
         "forced": case.forced(),
         "lengths": lengths.collect::<Value>(),
@@ -67,17 +66,5 @@ fn skill(&Match { simulations, against, games, stronger, even }: &Match) -> Valu
         "even_first": even.first,
         "even_alone": even.alone,
     });
-    with_standing(known, stronger)
-}
-
-fn with_standing(mut object: Value, Standing { payoff, first, alone }: Standing) -> Value {
-    for (key, estimate) in [("payoff", payoff), ("first", first), ("alone", alone)] {
-        object[key] = json!(estimate.mean);
-        object[format!("{key}_interval")] = interval(estimate);
-    }
-    object
-}
-
-fn interval(estimate: Estimate) -> Value {
-    json!([estimate.low, estimate.high])
+    stronger.added_to(known)
 }

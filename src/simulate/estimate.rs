@@ -26,6 +26,15 @@ impl Estimate {
     pub fn margin(self) -> f64 {
         (self.high - self.low) / 2.0
     }
+
+    /// The margin to show after `±`, since a share's interval is lopsided near 0 and 100%.
+    pub(crate) fn longer_side(self) -> f64 {
+        (self.high - self.mean).max(self.mean - self.low)
+    }
+
+    pub(crate) fn interval(self) -> [f64; 2] {
+        [self.low, self.high]
+    }
 }
 
 /// The sums of one quantity over independent rounds. A round is one game, or the games that share

@@ -1,6 +1,7 @@
 //! What many games came to. Every figure is an exact sum, so parts add up alike in any order.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::detail::Detail;
 use super::estimate::{Estimate, Sample, Sums};
@@ -38,6 +39,18 @@ pub struct Standing {
     pub first: Estimate,
     /// The share of games in which everybody else had a lower payoff.
     pub alone: Estimate,
+}
+
+impl Standing {
+    /// A JSON object, with these figures and their intervals after its own keys.
+    pub(crate) fn added_to(self, mut object: Value) -> Value {
+        let Self { payoff, first, alone } = self;
+        for (key, estimate) in [("payoff", payoff), ("first", first), ("alone", alone)] {
+            object[key] = json!(estimate.mean);
+            object[format!("{key}_interval")] = json!(estimate.interval());
+        }
+        object
+    }
 }
 
 impl Tally {

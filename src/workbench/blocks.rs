@@ -200,10 +200,7 @@ impl Run<'_> {
 
     fn payoffs(&self, expected: &[Expr]) -> Result<()> {
         self.over()?;
-        let mut payoffs = vec![0.0; self.game.players()];
-        self.game
-            .payoffs(self.history.state(), &mut payoffs)
-            .map_err(|fault| self.history.error(fault))?;
+        let payoffs = self.history.payoffs()?;
         let mut agree = expected.len() == payoffs.len();
         for (expr, payoff) in expected.iter().zip(&payoffs) {
             agree &= (self.value(expr)?.real() - payoff).abs() <= self.tolerance(expr, *payoff);

@@ -71,24 +71,19 @@ fn count_row(title: String, [a, b]: Both<&BigUint>) -> Vec<String> {
 fn estimate_row(title: String, both: Both<Estimate>, is_share: bool) -> Vec<String> {
     let (moved, (scale, unit)) = (change(both), if is_share { (100.0, "%") } else { (1.0, "") });
     // Enough places for two digits of the margin.
-    let margin = scale * longer_side(moved);
+    let margin = scale * moved.longer_side();
     let places =
         if margin > 0.0 { (1.0 - margin.log10().floor()).clamp(0.0, 6.0) as usize } else { 2 };
     let spread =
-        |estimate: Estimate| format!("{unit} ± {:.places$}", scale * longer_side(estimate));
+        |estimate: Estimate| format!("{unit} ± {:.places$}", scale * estimate.longer_side());
     let [a, b] =
         both.map(|estimate| format!("{:.places$}{}", scale * estimate.mean, spread(estimate)));
     let mark = if moved.low > 0.0 || moved.high < 0.0 { "*" } else { "" };
     vec![title, a, b, format!("{:+.places$}{}", scale * moved.mean, spread(moved)), mark.into()]
 }
 
-/// A share's interval is lopsided near 0 and 100%.
-fn longer_side(estimate: Estimate) -> f64 {
-    (estimate.high - estimate.mean).max(estimate.mean - estimate.low)
-}
-
 pub fn json(game: &Game, Figures { counts, tallies }: &Figures) -> Value {
-    let estimate = |one: Estimate| json!({ "mean": one.mean, "interval": [one.low, one.high] });
+    let estimate = |one: Estimate| json!({ "mean": one.mean, "interval": one.interval() });
     let moved = |both: Both<Estimate>| json!({ "a": estimate(both[0]), "b": estimate(both[1]), "change": estimate(change(both)) });
     let counted = |counts: &Counts| {
         let sequences: Vec<String> =

@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::commands::COMMANDS;
 use super::console::{Console, Typed, Words};
-use crate::cli::illegal::illegal_move;
 use crate::cli::{Status, output};
 use crate::diagnostic::{Result, nearest};
 use crate::game::Turn;
@@ -13,6 +12,7 @@ use crate::interrupt;
 use crate::play::{Menu, Occupant, Reading, Record, Session, Viewer, player_name};
 use crate::simulate::Seat;
 use crate::style::{BOLD, DIM, flow, harmless, rounded, styled};
+use crate::workbench::illegal_move;
 
 /// A longer list of moves would push the board off the screen.
 const MOST_LISTED_LINES: usize = 8;
@@ -181,8 +181,7 @@ impl<'a> Sitting<'a> {
 
     fn show_result(&self) -> Result<()> {
         let Session { game, history, .. } = &self.session;
-        let mut payoffs = vec![0.0; game.players()];
-        game.payoffs(history.state(), &mut payoffs).map_err(|fault| history.error(fault))?;
+        let payoffs = history.payoffs()?;
         let best = payoffs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let winners = (0..payoffs.len()).filter(|&seat| payoffs[seat] == best);
         let verdict = match &winners.map(|seat| player_name(game, seat)).collect::<Vec<_>>()[..] {
@@ -244,17 +243,17 @@ impl<'a> Sitting<'a> {
     }
 
     pub(super) fn explain(&mut self, typed: &str, reading: Reading, menu: &Menu) -> Result<Next> {
-        let Turn::Player(seat) = self.session.history.turn() else {
+        if self.session.history.turn() == Turn::Over {
             say!("The game is over. You can `undo`, `save` or `quit`.");
             return Ok(Next::AskAgain);
-        };
+        }
         match reading {
             Reading::Legal(place) => say!("{} is legal.", menu.moves[place].1),
             Reading::Unclear(places) => {
                 say!("Which one?\n{}", menu.list(places.into_iter(), self.console.room()))
             }
             Reading::Illegal(text) => {
-                return Err(illegal_move(&self.session.history, &text, Some(seat)));
+                return Err(illegal_move(&self.session.history, &text));
             }
             Reading::Unknown => {
                 let near = nearest(typed, COMMANDS.iter().map(|command| command.name));

@@ -51,9 +51,7 @@ fn section(game: &Game, seed: u64, in_full: usize) -> Result<Vec<String>> {
         lines.push(format!("  and {}", plural(texts.len() - STEPS_WRITTEN, "more step")));
     }
     if history.turn() == Turn::Over {
-        let mut payoffs = vec![0.0; game.players()];
-        game.payoffs(history.state(), &mut payoffs).map_err(|fault| history.error(fault))?;
-        let payoffs: Vec<String> = payoffs.into_iter().map(number).collect();
+        let payoffs: Vec<String> = history.payoffs()?.into_iter().map(number).collect();
         lines.extend(wrap("  payoffs:", payoffs.join(", ").split(' '), 6));
     } else {
         lines.push("  unfinished".into());

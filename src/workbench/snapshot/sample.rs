@@ -79,9 +79,7 @@ impl Sample<'_> {
             self.unfinished += 1;
             return Ok(());
         }
-        let mut payoffs = vec![0.0; game.players()];
-        game.payoffs(history.state(), &mut payoffs).map_err(|fault| history.error(fault))?;
-        for (seat, payoff) in payoffs.into_iter().enumerate() {
+        for (seat, payoff) in history.payoffs()?.into_iter().enumerate() {
             self.absorb(hash_text(&number(payoff)));
             self.totals[seat] += payoff;
         }

@@ -21,10 +21,10 @@ pub struct Explanation {
 }
 
 /// The error for a step that [`History::push_text`] refused. It is worked out from what the player
-/// in seat `viewer` can see, and nothing else; with no viewer, it may show anything.
-pub fn illegal_move(history: &History, text: &str, viewer: Option<usize>) -> Error {
+/// to move can see, and nothing else.
+pub fn illegal_move(history: &History, text: &str) -> Error {
     let game = history.game;
-    game.error(Box::new(explain(game, history.state(), text, viewer).diagnostic))
+    game.error(Box::new(explain(game, history.state(), text, viewer(history)).diagnostic))
 }
 
 /// The viewer for a move that nobody in particular has typed: the player whose move it would be.
@@ -32,7 +32,8 @@ pub fn viewer(history: &History) -> Option<usize> {
     if let Turn::Player(mover) = history.turn() { Some(mover) } else { None }
 }
 
-/// Explains a move or a chance outcome that is not allowed in `state`.
+/// Explains a move or a chance outcome that is not allowed in `state`, from what the player in seat
+/// `viewer` can see. With no viewer, it may show anything.
 pub fn explain(game: &Game, state: &[u64], text: &str, viewer: Option<usize>) -> Explanation {
     let (name, words) = split_call(text);
     let attempt = Attempt { game, text: text.trim(), viewer, secrets: Secrets::of(game) };
