@@ -1,10 +1,12 @@
 //! One plain record for everything that can go wrong, and the error type that carries it out.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
+use crate::limits;
 use crate::source::{Sources, Span};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -113,15 +115,24 @@ impl Diagnostic {
             shown.push(span.file);
             let here =
                 self.labels.iter().enumerate().filter(|(_, label)| label.0.file == span.file);
+            // The renderer panics on a span that is out of range or splits a character.
+            let within = |span: &Span| {
+                let start = file.text.floor_char_boundary(span.start as usize);
+                start..file.text.ceil_char_boundary(span.end as usize).max(start)
+            };
+            let ranges = here.clone().map(|(_, (span, _))| within(span));
+            let whole = ranges.fold(within(span), |a, b| a.start.min(b.start)..a.end.max(b.end));
+            let lines = lines_around(&file.text, whole);
             let marks = here.map(|(index, (span, text))| {
                 let kind =
                     if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
-                // The renderer panics on a span that is out of range or splits a character.
-                let start = file.text.floor_char_boundary(span.start as usize);
-                let end = file.text.ceil_char_boundary(span.end as usize).max(start);
-                kind.span(start..end).label((!text.is_empty()).then_some(text))
+                let Range { start, end } = within(span);
+                kind.span(start - lines.start..end - lines.start)
+                    .label((!text.is_empty()).then_some(text))
             });
-            group = group.element(Snippet::source(&*file.text).path(&file.name).annotations(marks));
+            let above = file.text[..lines.start].bytes().filter(|&byte| byte == b'\n').count();
+            let snippet = Snippet::source(&file.text[lines.clone()]).line_start(above + 1);
+            group = group.element(snippet.path(&file.name).annotations(marks));
         }
         group = group.elements(self.notes.iter().map(|note| Level::NOTE.message(note)));
         let help = self.help.iter().map(|help| Group::with_title(Level::HELP.primary_title(help)));
@@ -135,8 +146,19 @@ impl Diagnostic {
     }
 }
 
+/// The lines that `part` touches, and one on each side. The renderer reads all that it is given.
+fn lines_around(text: &str, part: Range<usize>) -> Range<usize> {
+    let start = text[..part.start].rmatch_indices('\n').nth(1).map_or(0, |(at, _)| at + 1);
+    let end = text[part.end..].match_indices('\n').nth(1).map(|(at, _)| part.end + at + 1);
+    start..end.unwrap_or(text.len())
+}
+
 /// The one of `known` that `name` is most likely a slip for.
 pub fn nearest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> Option<String> {
+    // Comparing takes time in the product of the two lengths.
+    if name.len() > limits::NAME_BYTES {
+        return None;
+    }
     let allowed = (name.chars().count() / 3).max(1);
     let lower = name.to_lowercase();
     known

@@ -2,6 +2,14 @@
 
 /// Bytes in one rule file.
 pub const FILE_BYTES: usize = 1 << 20;
+/// Declarations, lines of phases and names after `extends`, in all of a game's files.
+pub const DECLARATIONS: usize = 4096;
+/// Bytes in a name.
+pub const NAME_BYTES: usize = 256;
+/// Digits in a number with a decimal point.
+pub const DECIMAL_DIGITS: usize = 18;
+/// Parameters of one definition, action or phase.
+pub const PARAMETERS: usize = 64;
 /// Brackets and blocks inside one another.
 pub const NESTING: usize = 64;
 /// Operators in one chain.
@@ -22,6 +30,8 @@ pub const EDGES: usize = 1 << 16;
 pub const EXPANDED_PARTS: usize = 1 << 20;
 /// Expressions and statements inside one another, likewise.
 pub const EXPANDED_DEPTH: usize = 500;
+/// Times that the value of a `let` or an argument is carried along an edge.
+pub const CARRIED_VALUES: usize = 1 << 21;
 /// Sets that one fold, loop or move goes over, and keys of one variable.
 pub const BINDERS: usize = 16;
 /// Values of a type whose subsets are chosen from.

@@ -5,7 +5,7 @@ use super::checker::{Checked, Checker, all};
 use super::convert::Strays;
 use super::places::Place;
 use crate::diagnostic::Diagnostic;
-use crate::graph::{Binary, DomainId, Expr, Role, Statement, Table, Ty, Value};
+use crate::graph::{Binary, DomainId, Expr, Role, Statement, Table, Ty, Variable};
 use crate::source::Span;
 use crate::syntax::ast::{self, AssignOp, ExprKind};
 
@@ -149,16 +149,21 @@ impl<'r> Checker<'r> {
     }
 
     pub fn starting_value(&mut self, slot: &Place) -> Checked {
-        let variable = &self.catalog[slot.variable];
-        if variable.initial.iter().all(|value| *value == variable.initial[0]) {
-            return Ok(Expr::constant(variable.initial[0].clone(), variable.ty, slot.span));
+        let (id, span) = (slot.variable, slot.span);
+        if !self.starts.contains_key(&id) {
+            let Variable { name, keys, ty, initial, .. } = self.catalog[id].clone();
+            let varies = initial.iter().any(|value| *value != initial[0]);
+            if varies {
+                self.reserve_table(&format!("start of {name}"), &keys, ty, span)?;
+            }
+            let table =
+                varies.then(|| self.catalog.add_table(Table { keys, ty, values: initial.into() }));
+            self.starts.insert(id, table);
         }
-        let (ty, keys, mut values) =
-            (variable.ty, variable.keys.clone(), variable.initial.clone().into_iter());
-        // Private variables of different files may share a name.
-        let name = format!("start of {} (variable {})", variable.name, slot.variable.0);
-        let table =
-            self.table(&name, &keys, ty, slot.span, |_| values.next().unwrap_or(Value::Int(0)))?;
-        Ok(self.lookup(table, slot.keys.clone(), slot.span))
+        let variable = &self.catalog[id];
+        Ok(match self.starts[&id] {
+            Some(table) => self.lookup(table, slot.keys.clone(), span),
+            None => Expr::constant(variable.initial[0].clone(), variable.ty, span),
+        })
     }
 }

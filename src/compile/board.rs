@@ -190,6 +190,7 @@ impl<'r> Checker<'r> {
                 picture.span,
             );
         }
+        self.spent.parts += board.points.len() / 16;
         let mut drawn = Vec::new();
         for (row, y) in picture.rows.iter().zip(0..) {
             let cells: Vec<usize> =
@@ -231,6 +232,12 @@ impl<'r> Checker<'r> {
                     "`.` means `none`, but each cell needs a value",
                     word.span,
                     help,
+                )
+            }
+            Ty::Int(lowest, highest) if word.text == "." && !(lowest..=highest).contains(&0) => {
+                self.fail(
+                    format!("`.` means 0, which is outside the range {lowest}..{highest}"),
+                    word.span,
                 )
             }
             _ if word.text == "." => Ok(self.default_value(ty)),

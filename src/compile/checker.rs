@@ -1,5 +1,7 @@
 //! The state of one compilation, and how it reports errors and keeps within its limits.
 
+use std::collections::BTreeMap;
+
 use foldhash::{HashMap, HashSet};
 
 use super::Settings;
@@ -12,10 +14,11 @@ use super::pieces::Field;
 use super::scope::Scope;
 use super::zones::Zones;
 use crate::diagnostic::Diagnostic;
-use crate::graph::{Catalog, Expr, Local, LocalId, Op, Parameter, Ty, VarId};
+use crate::graph::{Catalog, DomainId, Expr, Local, LocalId, Op, Parameter, TableId, Ty, VarId};
 use crate::limits;
 use crate::resolve::{ItemId, Part, Rules, Space};
 use crate::source::Span;
+use crate::syntax::token;
 
 /// More errors than this in one run would only bury the first.
 const MOST_ERRORS: usize = 20;
@@ -35,7 +38,10 @@ pub struct Checker<'r> {
     pub entities: HashMap<ItemId, Option<Checked<Entity>>>,
     /// The declarations that list each value's name.
     pub value_names: HashMap<&'r str, Vec<ItemId>>,
-    pub fields: Vec<Field<'r>>,
+    /// The fields of each kind of piece.
+    pub fields: HashMap<DomainId, Vec<Field<'r>>>,
+    /// The table of a variable's starting values; `None` if they are all alike.
+    pub starts: HashMap<VarId, Option<TableId>>,
     pub board: Option<std::rc::Rc<Board>>,
     pub mover: Option<VarId>,
     pub parameters: Vec<(ItemId, Parameter)>,
@@ -53,7 +59,7 @@ pub struct Checker<'r> {
     /// Where each name was last bound, to explain a use of it outside its block.
     pub block_names: HashMap<&'r str, Span>,
     /// The type of each name, kept only for editors.
-    pub types: Option<Vec<(Span, String)>>,
+    pub types: Option<BTreeMap<Span, String>>,
     pub errors: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
     /// Set once a limit is passed: nothing more is checked.
@@ -97,7 +103,8 @@ impl<'r> Checker<'r> {
             domains: Domains::default(),
             entities: HashMap::default(),
             value_names: super::declarations::value_names(rules),
-            fields: Vec::new(),
+            fields: HashMap::default(),
+            starts: HashMap::default(),
             board: None,
             mover: None,
             parameters: Vec::new(),
@@ -136,9 +143,8 @@ impl<'r> Checker<'r> {
     /// Points, from an error in a base, at the overrides of the names that it is about.
     fn with_overrides(&self, error: Diagnostic) -> Diagnostic {
         let Some(&(place, _)) = error.labels.first() else { return error };
-        let names =
-            self.rules.sources.text(place).split(|c: char| !c.is_alphanumeric() && c != '_');
-        let items = names.flat_map(|name| self.meanings(Space::Value, name, place));
+        let names = token::words(self.rules.sources.text(place));
+        let items = names.flat_map(|name| self.meanings(Space::Value, &name, place));
         items.take(MOST_ERRORS).fold(error, |error, id| {
             let (item, line) = (&self.rules.items[id], self.rules.items[id].declaration().span);
             if item.layers.len() == 1
@@ -206,6 +212,8 @@ impl<'r> Checker<'r> {
         if self.depth >= limits::EXPANDED_DEPTH {
             return Err(self.halt(super::measure::too_deep(outermost)));
         }
+        let words = std::mem::take(&mut self.domains.unpaid_words);
+        self.spend_table_words("conversions between types", words, outermost)?;
         self.depth += 1;
         let result = check(self);
         self.depth -= 1;
@@ -246,16 +254,20 @@ impl<'r> Checker<'r> {
         Expr::new(Op::Local(local), self.catalog[local].ty, span)
     }
 
-    /// The author's words at `span`, on one line.
+    /// The author's words at `span`, on one line, and cut short if they go on for pages.
     pub fn words(&self, span: Span) -> String {
-        self.rules.sources.text(span).split_whitespace().collect::<Vec<_>>().join(" ")
+        const MOST_BYTES: usize = 1000;
+        let text = self.rules.sources.text(span);
+        let (kept, rest) = text.split_at(text.floor_char_boundary(MOST_BYTES));
+        let words = kept.split_whitespace().chain((!rest.is_empty()).then_some("…"));
+        words.collect::<Vec<_>>().join(" ")
     }
 
     /// Tells an editor the type of the name at `span`.
     pub fn note_type(&mut self, span: Span, ty: impl FnOnce(&Self) -> String) {
         if self.types.is_some() {
             let ty = ty(self);
-            self.types.get_or_insert_default().push((span, ty));
+            self.types.get_or_insert_default().entry(span).or_insert(ty);
         }
     }
 }

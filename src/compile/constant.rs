@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 
 use super::checker::{Checked, Checker};
 use super::domains::slots;
-use super::measure::Ruler;
+use super::measure::{self, Ruler};
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Binary, DomainId, Evaluator, Expr, LocalId, NoState, Op, Value};
 use crate::limits;
 use crate::source::Span;
 use crate::syntax::ast;
+
+/// What it costs to find out whether one part of an expression is constant.
+const STEPS_TO_LOOK: u64 = 16;
 
 enum Obstacle {
     /// The part that depends on the position.
@@ -56,7 +59,14 @@ impl<'r> Checker<'r> {
     }
 
     pub fn known_value(&mut self, expr: &Expr) -> Option<Value> {
-        self.evaluate(expr, &[]).ok()?.pop()
+        match self.evaluate(expr, &[]) {
+            Ok(mut values) => values.pop(),
+            Err(Obstacle::Limit(limit)) if self.spent.steps > limits::CONSTANT_STEPS => {
+                self.halt(limit);
+                None
+            }
+            Err(_) => None,
+        }
     }
 
     /// Whether the parameters alone rule out the place being checked.
@@ -91,10 +101,9 @@ impl<'r> Checker<'r> {
         while let Some(next) = waiting.pop() {
             // Looking counts too, or many looks at one large expression would go unchecked.
             let measured = ruler.steps(next);
-            self.spent.steps += std::mem::take(&mut ruler.parts) as u64;
+            self.spent.steps += STEPS_TO_LOOK * std::mem::take(&mut ruler.parts) as u64;
             steps += measured.map_err(Obstacle::Limit)?;
             if self.spent.steps > limits::CONSTANT_STEPS {
-                self.spent.parts = limits::EXPANDED_PARTS;
                 break;
             }
             let mut read = None;
@@ -117,8 +126,9 @@ impl<'r> Checker<'r> {
         let total = self.spent.steps as f64 + steps * times as f64;
         if total > limits::CONSTANT_STEPS as f64 {
             let message = format!(
-                "working out the game's constants could take {total:.1e} steps, past the limit of {:.0e}",
-                limits::CONSTANT_STEPS as f64
+                "working out the game's constants could take {} steps, past the limit of {}",
+                measure::written(total),
+                limits::CONSTANT_STEPS
             );
             return Err(Obstacle::Limit(Diagnostic::limit(message).at(expr.span)));
         }

@@ -6,7 +6,7 @@ use super::build::INT;
 use super::checker::{Checked, Checker, Reported};
 use super::domains::{Atom, Member};
 use super::scope::Scope;
-use crate::diagnostic::{Diagnostic, nearest};
+use crate::diagnostic::Diagnostic;
 use crate::graph::{
     DomainId, DomainKind, Expr, Op, Role, Set, TableId, Ty, Value, VarId, Variable,
 };
@@ -108,9 +108,7 @@ impl<'r> Checker<'r> {
             }
             DeclarationKind::Pieces { name, fields } => self.declare_pieces(name, fields).map(one),
             DeclarationKind::Param(_) => self.declare_parameter(id),
-            DeclarationKind::Zone { ordered, .. } => {
-                self.declare_zone(id, *ordered).map(Entity::Variable)
-            }
+            DeclarationKind::Zone { .. } => self.declare_zone(id).map(Entity::Variable),
             _ => self.declare_variable(id).map(Entity::Variable),
         }
     }
@@ -177,10 +175,12 @@ impl<'r> Checker<'r> {
         }
         let mut members = Vec::new();
         let mut labels: HashMap<String, Span> = HashMap::default();
+        let others =
+            Vec::from_iter(self.type_names(name.span.file).filter(|&other| other != name.text));
         for part in parts {
             let new = match new_value(self.rules, part) {
                 Some(value) => {
-                    self.check_not_a_slip(value, name, part.span)?;
+                    self.check_not_a_slip(value, &others, part.span)?;
                     vec![Member::named(value)]
                 }
                 None => {
@@ -204,17 +204,16 @@ impl<'r> Checker<'r> {
     }
 
     /// A misspelt type would otherwise quietly become a new value.
-    fn check_not_a_slip(&mut self, value: &str, within: &Word, span: Span) -> Checked<()> {
-        let looks_like_a_type = value.starts_with(char::is_uppercase) && value.chars().count() > 3;
-        let others = || self.type_names(span.file).filter(|&name| name != within.text);
-        match looks_like_a_type.then(|| nearest(value, others())).flatten() {
-            Some(near) if strsim::osa_distance(value, &near) == 1 => self.fail_with_help(
-                format!("no type is called `{value}`"),
-                span,
-                format!("did you mean `{near}`?"),
-            ),
-            _ => Ok(()),
+    fn check_not_a_slip(&mut self, value: &str, types: &[&str], span: Span) -> Checked<()> {
+        if !value.starts_with(char::is_uppercase) || value.chars().count() <= 3 {
+            return Ok(());
         }
+        let Some(near) = types.iter().find(|name| is_one_slip(value, name)) else { return Ok(()) };
+        self.fail_with_help(
+            format!("no type is called `{value}`"),
+            span,
+            format!("did you mean `{near}`?"),
+        )
     }
 
     pub fn ty(&mut self, written: &'r ast::Type) -> Checked<Ty> {
@@ -222,8 +221,8 @@ impl<'r> Checker<'r> {
         match &written.kind {
             TypeKind::Named(name) => self.named_type(name, span).unwrap_or_else(|| {
                 let word = Word { text: name.clone(), span };
-                let known: Vec<&str> = self.type_names(span.file).collect();
-                Err(self.unknown("type", &[Space::Type], &word, &known))
+                let known = |this: &Self| this.type_names(span.file).collect();
+                Err(self.unknown("type", &[Space::Type], &word, known))
             }),
             TypeKind::Range(lowest, highest) => {
                 let [lowest, highest] =
@@ -295,4 +294,19 @@ pub fn numbered(domain: DomainId, numbers: impl Iterator<Item = i64>) -> Vec<Mem
         number: Some(number),
     };
     numbers.enumerate().map(member).collect()
+}
+
+/// Whether two names differ by one letter, or by one pair of letters that have changed places.
+fn is_one_slip(a: &str, b: &str) -> bool {
+    let (mut a, mut b) = (a.chars(), b.chars());
+    while a.clone().next().is_some_and(|first| b.as_str().starts_with(first)) {
+        (_, _) = (a.next(), b.next());
+    }
+    while a.clone().next_back().is_some_and(|last| b.as_str().ends_with(last)) {
+        (_, _) = (a.next_back(), b.next_back());
+    }
+    match (a.clone().take(3).count(), b.clone().take(3).count()) {
+        (2, 2) => a.eq(b.rev()),
+        (left, right) => left.max(right) == 1,
+    }
 }

@@ -1,5 +1,6 @@
 //! Finite types and constant tables: each made once, and only when something uses it.
 
+use std::fmt::Display;
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -40,6 +41,8 @@ pub struct Domains {
     families: HashMap<(DomainId, Vec<Set>), DomainId>,
     nothing: Option<DomainId>,
     mappings: HashMap<(DomainId, DomainId), Rc<[Option<usize>]>>,
+    /// The size of the mappings that have not yet been counted against the limit on tables.
+    pub unpaid_words: usize,
     tables: HashMap<(String, Vec<DomainId>, Ty), TableId>,
 }
 
@@ -88,6 +91,7 @@ impl Domains {
             (atom, _) => self.place(to, atom),
         };
         let mapping: Rc<[_]> = self.members(from).iter().map(place).collect();
+        self.unpaid_words += 8 + mapping.len();
         self.mappings.insert((from, to), mapping.clone());
         mapping
     }
@@ -117,7 +121,7 @@ impl Checker<'_> {
     ) -> Checked<DomainId> {
         self.check_size(&format!("`{name}`"), members.len() as i128, span)?;
         let words = members.iter().map(|member| 8 + member.label.len() / 4).sum();
-        self.spend_table_words(name, words, span)?;
+        self.spend_table_words(format_args!("`{name}`"), words, span)?;
         Ok(self.register(name, kind, members))
     }
 
@@ -228,17 +232,22 @@ impl Checker<'_> {
         let slots = slots(&self.catalog, keys);
         let words =
             if let Ty::Set(domain) = ty { self.catalog.size(domain).div_ceil(64) } else { 1 };
-        self.spend_table_words(name, slots.saturating_mul(words.max(1)), span)?;
+        self.spend_table_words(format_args!("`{name}`"), slots.saturating_mul(words.max(1)), span)?;
         Ok(slots)
     }
 
-    fn spend_table_words(&mut self, name: &str, words: usize, span: Span) -> Checked<()> {
+    pub fn spend_table_words(
+        &mut self,
+        what: impl Display,
+        words: usize,
+        span: Span,
+    ) -> Checked<()> {
         self.spent.table_words = self.spent.table_words.saturating_add(words);
         if self.spent.table_words <= limits::TABLE_WORDS {
             return Ok(());
         }
         let message = format!(
-            "with `{name}`, the game's tables take {} words, past the limit of {}",
+            "with {what}, the game's tables take {} words, past the limit of {}",
             self.spent.table_words,
             limits::TABLE_WORDS
         );

@@ -53,10 +53,10 @@ impl<'r> Checker<'r> {
     fn form(&mut self, written: &'r ast::Expr) -> Checked {
         let span = written.span;
         match &written.kind {
-            ExprKind::Int(number) => self.literal(*number, span),
-            ExprKind::Decimal { numerator, denominator } => self
-                .literal(*numerator, span)
-                .map(|_| build::quotient(*numerator, *denominator, span)),
+            ExprKind::Int(number) => Ok(Expr::int(*number, span)),
+            ExprKind::Decimal { numerator, denominator } => {
+                Ok(build::quotient(*numerator, *denominator, span))
+            }
             ExprKind::Bool(truth) => Ok(Expr::bool(*truth, span)),
             ExprKind::None => {
                 let nothing = self.nothing();
@@ -92,15 +92,6 @@ impl<'r> Checker<'r> {
             }
             ExprKind::Picture(picture) => self.picture_set(picture),
         }
-    }
-
-    fn literal(&mut self, number: i64, span: Span) -> Checked {
-        if number.unsigned_abs() > limits::INTEGER as u64 {
-            let message =
-                format!("{number} is past the limit of {} on whole numbers", limits::INTEGER);
-            return Err(self.report(Diagnostic::limit(message).at(span)));
-        }
-        Ok(Expr::int(number, span))
     }
 
     /// Whether a value is none, or a set is empty.
@@ -196,7 +187,7 @@ impl<'r> Checker<'r> {
         if is_cell && matches!(name.text.as_str(), "row" | "column") {
             return self.coordinate(of, name.text == "row", span);
         }
-        let fields = || self.fields.iter().filter(|field| field.pieces == domain);
+        let fields = || self.fields.get(&domain).into_iter().flatten();
         let Some(field) = fields().find(|field| field.name == name.text) else {
             let known: Vec<&str> = if is_cell {
                 vec!["column", "row"]

@@ -168,6 +168,8 @@ impl Checker<'_> {
                         path.passes_turn || path.can_continue != CanContinue::NoMove,
                     );
                 }
+                // A test's `given` and a `setup` are laid out many times over.
+                statement.walk(&mut |_| self.spent.parts += 1);
                 path.edge.effect.push(statement.clone());
                 Some(vec![path])
             }

@@ -108,11 +108,12 @@ impl<'r> Checker<'r> {
             "range" => "write `first..last`",
             _ => "",
         };
-        let known = self
-            .names_in(Space::Value, call.span.file)
-            .chain(self.names_in(Space::Type, call.span.file));
-        let known: Vec<&str> = known.chain(function_names()).collect();
-        self.hinting(habit, |this| this.unknown("function", &[Space::Value], &call.name, &known))
+        let known = |this: &Self| {
+            let declared =
+                [Space::Value, Space::Type].map(|space| this.names_in(space, call.span.file));
+            declared.into_iter().flatten().chain(function_names()).collect()
+        };
+        self.hinting(habit, |this| this.unknown("function", &[Space::Value], &call.name, known))
     }
 
     /// `None` if the function does not take that many arguments.

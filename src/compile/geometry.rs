@@ -125,7 +125,8 @@ impl Checker<'_> {
         if cells < 1 {
             return self.fail(format!("a line needs at least 1 cell, not {cells}"), length.span);
         }
-        self.spent.parts += board.points.len();
+        let longest = cells.min(board.width.max(board.height).into()) as usize;
+        self.spent.parts += board.points.len() * longest.div_ceil(32);
         let line = |start: usize, step: Point| -> Option<Set> {
             (0..cells).map(|times| away(&board, start, step, times as i32)).collect()
         };

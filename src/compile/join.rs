@@ -47,13 +47,19 @@ impl Checker<'_> {
         own.dedup();
         // Numbers take on the type of what they stand beside, and no other.
         let has_numbers = values.iter().any(|value| self.is_numeric(value));
-        let unions = (0..self.catalog.domains.len() as u32).map(DomainId);
-        let unions =
-            unions.filter(|&one| !has_numbers && self.catalog[one].kind == DomainKind::Names);
-        let candidates =
-            own.iter().copied().filter(|&one| self.bounds_of(one).is_none()).chain(unions);
-        for domain in candidates.collect::<Vec<_>>() {
-            if values.iter().all(|value| self.fits(value, domain)) {
+        let own_types = own.iter().copied().filter(|&one| self.bounds_of(one).is_none());
+        let fits_all =
+            |this: &mut Self, domain| values.iter().all(|value| this.fits(value, domain));
+        if let Some(domain) = Vec::from_iter(own_types).into_iter().find(|&one| fits_all(self, one))
+        {
+            return Ok(domain);
+        }
+        if !has_numbers {
+            self.spent.parts += self.catalog.domains.len() / 64;
+            let union = (0..self.catalog.domains.len() as u32)
+                .map(DomainId)
+                .find(|&one| self.catalog[one].kind == DomainKind::Names && fits_all(self, one));
+            if let Some(domain) = union {
                 return Ok(domain);
             }
         }

@@ -60,6 +60,9 @@ impl<'r> Checker<'r> {
 
     /// Lays the block out once for each place at which the game may stand.
     fn given(&mut self, steps: &[Step], span: Span) -> BTreeMap<NodeId, NodeId> {
+        if self.halted {
+            return BTreeMap::new();
+        }
         let stands =
             self.flow.decisions.clone().into_iter().chain([(self.flow.end, self.flow.end)]);
         let starts = stands.map(|(at, entry)| {

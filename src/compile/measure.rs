@@ -29,14 +29,19 @@ pub fn too_deep(span: Span) -> Diagnostic {
     Diagnostic::limit(message).at(span)
 }
 
+/// A number of steps: in full, unless it is astronomical.
+pub fn written(steps: f64) -> String {
+    if steps < 1e15 { format!("{steps:.0}") } else { format!("{:.1e}", steps.min(1e300)) }
+}
+
 fn within_limit(steps: f64, span: Span) -> Measured<()> {
     if steps <= limits::RULE_STEPS as f64 {
         return Ok(());
     }
     let message = format!(
-        "this could take {:.1e} steps in one position, past the limit of {:.0e}",
-        steps.min(1e300),
-        limits::RULE_STEPS as f64
+        "this could take {} steps in one position, past the limit of {}",
+        written(steps),
+        limits::RULE_STEPS
     );
     Err(Diagnostic::limit(message)
         .at(span)

@@ -55,6 +55,7 @@ use crate::syntax;
 const STACK_BYTES: usize = 64 << 20;
 
 pub fn compile(rules: &Rules, settings: &Settings) -> Result<Compiled> {
+    let settings = &settings.with_normal_names();
     let mut sources = Sources::clone(&rules.sources);
     let conditions: Result<Vec<_>, Diagnostic> = (settings.conditions.iter())
         .map(|text| syntax::parse_expression(sources.add("--where", text.as_str()), text))
@@ -83,7 +84,7 @@ pub fn analyse(rules: &Rules) -> Analysis {
     let look = |test: Option<usize>| {
         let settings = Settings { test, ..Settings::default() };
         let mut checker = Checker::new(rules, &settings);
-        checker.types = Some(Vec::new());
+        checker.types = Some(Default::default());
         let _ = checker.game(&[], rules.sources.clone());
         (checker.errors, checker.warnings, checker.types.unwrap_or_default())
     };
@@ -92,10 +93,10 @@ pub fn analyse(rules: &Rules) -> Analysis {
         let tests = if errors.is_empty() { rules.tests.len() } else { 0 };
         for (more_errors, _, more_types) in (0..tests).map(Some).map(look) {
             errors.extend(more_errors);
-            types.extend(more_types);
+            for (span, ty) in more_types {
+                types.entry(span).or_insert(ty);
+            }
         }
-        types.sort_by_key(|(span, _)| *span);
-        types.dedup_by_key(|(span, _)| *span);
         Analysis {
             diagnostics: if errors.is_empty() { warnings } else { in_reading_order(errors) },
             types,

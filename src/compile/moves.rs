@@ -113,7 +113,7 @@ impl<'r> Checker<'r> {
                 Scope::new(of_phase, names.clone(), Below::Argument(below, index)),
                 |this| {
                     let bound = this.bind_member(binder);
-                    names.extend(this.scope.names.pop());
+                    names.extend(this.scope.pop());
                     bound
                 },
             )

@@ -129,10 +129,13 @@ impl<'r> Checker<'r> {
             let error = Diagnostic::error(format!("`{name}` is a function, and needs arguments"));
             return self.report(error.at(span).help(format!("write `{usage}`")));
         }
-        let mut known: Vec<&str> = self.scope.names.iter().map(|binding| binding.name).collect();
-        known.extend(self.names_in(Space::Value, span.file).chain(self.type_names(span.file)));
-        known.extend(self.value_names.keys().copied().chain(BUILT_IN_VALUES));
-        known.extend(self.board.iter().flat_map(|_| DIRECTIONS.map(|way| way.0)));
+        let known = |this: &Self| {
+            let mut known: Vec<&str> = this.scope.names().collect();
+            known.extend(this.names_in(Space::Value, span.file).chain(this.type_names(span.file)));
+            known.extend(this.value_names.keys().copied().chain(BUILT_IN_VALUES));
+            known.extend(this.board.iter().flat_map(|_| DIRECTIONS.map(|way| way.0)));
+            known
+        };
         let habit = match name {
             "null" | "nil" | "nothing" | "undefined" => "write `none`",
             "player" | "current" | "me" | "self" | "current_player" => {
@@ -144,7 +147,7 @@ impl<'r> Checker<'r> {
             _ => "",
         };
         self.hinting(habit, |this| {
-            this.unknown("value", &[Space::Value, Space::Type], &word, &known)
+            this.unknown("value", &[Space::Value, Space::Type], &word, known)
         })
     }
 
@@ -168,13 +171,14 @@ impl<'r> Checker<'r> {
         self.rules.items.is_lost(name) || self.is_library()
     }
 
-    /// Reports a name that means nothing here. `kind` is what it should have been.
+    /// Reports a name that means nothing here. `kind` is what it should have been, and `known`
+    /// gives the names that it may be a slip for.
     pub fn unknown(
         &mut self,
         kind: &str,
         spaces: &[Space],
         name: &Word,
-        known: &[&str],
+        known: impl FnOnce(&Self) -> Vec<&'r str>,
     ) -> Reported {
         let items = &self.rules.items;
         // A misspelling that is repeated, or a name that a variant took away, is one mistake.
@@ -195,7 +199,7 @@ impl<'r> Checker<'r> {
                 _ => format!("no {kind} is called `{}`", name.text),
             };
             // Every name of one letter is one slip from every other.
-            let known = known.iter().filter(|known| {
+            let known = known(self).into_iter().filter(|known| {
                 known.chars().count() > 1 || known.eq_ignore_ascii_case(&name.text)
             });
             let mut error = Diagnostic::error(message).at(name.span).suggest(&name.text, known);

@@ -6,6 +6,7 @@ use crate::diagnostic::Diagnostic;
 use crate::graph::{Expr, Graph, NodeId, VarId};
 use crate::source::Span;
 use crate::syntax::ast::Word;
+use crate::syntax::text::normal_name;
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -17,6 +18,16 @@ pub struct Settings {
     pub conditions: Vec<String>,
     /// A place in `Rules::tests`: use that test's parameters, and compile its lines.
     pub test: Option<usize>,
+}
+
+impl Settings {
+    /// The same, with each name spelt as it is in a syntax tree.
+    pub(super) fn with_normal_names(&self) -> Self {
+        let mut settings = self.clone();
+        let names = settings.parameters.iter_mut().map(|(name, _)| name);
+        names.chain(&mut settings.run_time).for_each(|name| *name = normal_name(name));
+        settings
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -68,6 +79,6 @@ pub enum TestStepKind {
 pub struct Analysis {
     /// The errors or, if there are none, the warnings.
     pub diagnostics: Vec<Diagnostic>,
-    /// The type of each name that could be checked, in the order of their places.
-    pub types: Vec<(Span, String)>,
+    /// The type of each name that could be checked, by its place.
+    pub types: BTreeMap<Span, String>,
 }

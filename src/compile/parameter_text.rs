@@ -1,17 +1,16 @@
 //! A parameter's value as plain text, the way `-p` and `--each` give it.
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::checker::counted;
 use super::domains::slots;
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Catalog, Domain, DomainId, DomainKind, Set, Ty, Value};
+use crate::syntax::text::normal_name;
 
 type Parsed<T> = Result<T, Diagnostic>;
 
 /// One value for each combination of `keys`.
 pub fn read(catalog: &Catalog, keys: &[DomainId], ty: Ty, text: &str) -> Parsed<Vec<Value>> {
-    let composed: Option<String> = (!text.is_ascii()).then(|| text.nfc().collect());
+    let composed: Option<String> = (!text.is_ascii()).then(|| normal_name(text));
     let text = composed.as_deref().unwrap_or(text).trim();
     if keys.is_empty() {
         return Ok(vec![read_one(catalog, ty, text)?]);

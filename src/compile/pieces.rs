@@ -10,7 +10,6 @@ use crate::syntax::ast::{self, Word};
 
 /// One field of a kind of piece.
 pub struct Field<'r> {
-    pub pieces: DomainId,
     pub name: &'r str,
     pub domain: DomainId,
     /// Each piece's member of `domain`.
@@ -70,8 +69,7 @@ impl<'r> Checker<'r> {
         self.add_domain(&name.text, DomainKind::Pieces, members.collect(), name.span)?;
         for (index, (field, bound)) in fields.iter().zip(bound).enumerate() {
             let members = pieces.iter().map(|piece| piece[index]).collect();
-            self.fields.push(Field {
-                pieces: domain,
+            self.fields.entry(domain).or_default().push(Field {
                 name: &field.name.text,
                 domain: bound.domain,
                 members,
@@ -87,7 +85,7 @@ impl<'r> Checker<'r> {
         call: &'r ast::Call,
         arguments: Vec<Expr>,
     ) -> Checked {
-        let fields = self.fields.iter().filter(|field| field.pieces == pieces);
+        let fields = self.fields.get(&pieces).into_iter().flatten();
         let (domains, columns): (Vec<DomainId>, Vec<_>) =
             fields.map(|field| (field.domain, field.members.clone())).unzip();
         if domains.len() != arguments.len() {

@@ -176,9 +176,9 @@ impl<'r> Checker<'r> {
                     "say who moves next with `next by …`",
                 );
             }
-            let known: Vec<&str> = self.names_in(Space::Value, span.file).collect();
+            let known = |this: &Self| this.names_in(Space::Value, span.file).collect();
             let word = Word { text: name.clone(), span: root.span };
-            return Err(self.unknown("variable", &[Space::Value], &word, &known));
+            return Err(self.unknown("variable", &[Space::Value], &word, known));
         };
         let item = &self.rules.items[id];
         self.used.insert(id);

@@ -8,10 +8,12 @@ use crate::resolve::{ItemId, Layer, MovePart};
 use crate::source::Span;
 use crate::syntax::ast::{self, Word};
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Scope<'r> {
-    /// The innermost last.
-    pub names: Vec<Binding<'r>>,
+    /// The innermost last, each with the place of the one that it hides.
+    names: Vec<(Binding<'r>, Option<usize>)>,
+    /// The place in `names` of each name's innermost binding.
+    innermost: foldhash::HashMap<&'r str, usize>,
     /// The parameters of the phase, which every version of its moves and blocks sees.
     pub of_phase: Vec<Binding<'r>>,
     /// What a bare `super` passes on.
@@ -41,12 +43,32 @@ pub enum Below<'r> {
 
 impl<'r> Scope<'r> {
     pub fn new(of_phase: &[Binding<'r>], arguments: Vec<Binding<'r>>, below: Below<'r>) -> Self {
-        let names = of_phase.iter().chain(&arguments).cloned().collect();
-        Self { names, of_phase: of_phase.to_vec(), arguments, below }
+        let mut scope = Self::default();
+        of_phase.iter().chain(&arguments).for_each(|binding| scope.push(binding.clone()));
+        Self { of_phase: of_phase.to_vec(), arguments, below, ..scope }
     }
 
     pub fn find(&self, name: &str) -> Option<&Binding<'r>> {
-        self.names.iter().rfind(|binding| binding.name == name)
+        self.innermost.get(name).map(|&place| &self.names[place].0)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'r str> {
+        self.innermost.keys().copied()
+    }
+
+    fn push(&mut self, binding: Binding<'r>) {
+        let hidden = self.innermost.insert(binding.name, self.names.len());
+        self.names.push((binding, hidden));
+    }
+
+    /// Ends the name that was bound last.
+    pub fn pop(&mut self) -> Option<Binding<'r>> {
+        let (binding, hidden) = self.names.pop()?;
+        match hidden {
+            Some(place) => self.innermost.insert(binding.name, place),
+            None => self.innermost.remove(binding.name),
+        };
+        Some(binding)
     }
 }
 
@@ -67,14 +89,16 @@ impl<'r> Checker<'r> {
     pub fn bind(&mut self, name: &'r Word, value: Checked<Expr>) {
         let binding = self.binding(name, value);
         self.block_names.insert(binding.name, binding.declared);
-        self.scope.names.push(binding);
+        self.scope.push(binding);
     }
 
     /// Names bound inside `check` end with it.
     pub fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let before = self.scope.names.len();
         let result = check(self);
-        self.scope.names.truncate(before);
+        while self.scope.names.len() > before {
+            self.scope.pop();
+        }
         result
     }
 

@@ -212,6 +212,7 @@ impl<'r> Checker<'r> {
                 out.extend(self.deal((*up_to, count), [from, to], name.as_ref(), span)?)
             }
             StatementKind::Fail(message) => {
+                self.spent.parts += message.text.len() / 64;
                 let fail = Effect::Fail(vec![Text::Words(message.text.clone())]);
                 out.extend([Step::Do(build::statement(fail, span)), Step::Stop]);
             }
@@ -225,8 +226,8 @@ impl<'r> Checker<'r> {
         let arguments: Vec<Checked> =
             call.arguments.iter().map(|argument| self.expr(argument)).collect();
         let Some(&id) = self.meanings(Space::Phase, &call.name.text, call.span).first() else {
-            let known: Vec<&str> = self.names_in(Space::Phase, call.span.file).collect();
-            return Err(self.unknown("phase", &[Space::Phase], &call.name, &known));
+            let known = |this: &Self| this.names_in(Space::Phase, call.span.file).collect();
+            return Err(self.unknown("phase", &[Space::Phase], &call.name, known));
         };
         let phase = self.phase(id)?;
         self.check_count(&phase.name, phase.parameters.len(), arguments.len(), call.span)?;

@@ -1,6 +1,9 @@
 //! Definitions and actions, each checked and written out afresh wherever it is used.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::build::{self, at};
 use super::checker::{Checked, Checker, Reported, Use, counted};
@@ -8,7 +11,7 @@ use super::scope::{Below, Binding, Scope};
 use super::statements::Step;
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Expr, LocalId, Named, Op};
-use crate::resolve::{ItemId, Space, mentions};
+use crate::resolve::{ItemId, Space, free_names};
 use crate::source::Span;
 use crate::syntax::ast::{self, DeclarationKind, Word};
 
@@ -87,8 +90,11 @@ impl<'r> Checker<'r> {
         }
         let Some(&id) = self.meanings(Space::Action, &call.name.text, call.name.span).first()
         else {
-            let mut known: Vec<&str> = self.names_in(Space::Action, call.span.file).collect();
-            known.extend(["end", "next", "super"]);
+            let known = |this: &Self| {
+                this.names_in(Space::Action, call.span.file)
+                    .chain(["end", "next", "super"])
+                    .collect()
+            };
             let habit = match call.name.text.as_str() {
                 "return" | "break" => "`next` finishes the move there and then, and `end` the game",
                 "shuffle" => "zones have no order to shuffle: `deal` picks pieces at random",
@@ -96,7 +102,7 @@ impl<'r> Checker<'r> {
                 _ => "",
             };
             return Err(self.hinting(habit, |this| {
-                this.unknown("action", &[Space::Action], &call.name, &known)
+                this.unknown("action", &[Space::Action], &call.name, known)
             }));
         };
         self.used.insert(id);
@@ -343,21 +349,34 @@ fn signature(parameters: &[ast::Parameter]) -> Vec<(&Word, Option<&ast::Type>)> 
     parameters.iter().map(|parameter| (&parameter.name, parameter.ty.as_ref())).collect()
 }
 
-/// The `where` lines as written, except that one goes before the first that needs it.
+/// The `where` lines as written, except that each waits for the others that it reads. Where lines
+/// wait for one another, the first of them goes ahead.
 fn in_order_of_need(wheres: &[(Word, ast::Expr)]) -> Vec<&(Word, ast::Expr)> {
-    /// Sorting takes cubic time at worst, and nobody writes more than this out of order.
-    const MOST_TO_SORT: usize = 16;
-    let mut waiting: Vec<&(Word, ast::Expr)> = wheres.iter().collect();
-    let mut sorted = Vec::new();
-    while !waiting.is_empty() && wheres.len() <= MOST_TO_SORT {
-        let is_ready = |line: &&(Word, ast::Expr)| {
-            !waiting
-                .iter()
-                .any(|other| other.0.text != line.0.text && mentions(&line.1, &other.0.text))
-        };
-        let next = waiting.iter().position(is_ready).unwrap_or(0);
-        sorted.push(waiting.remove(next));
+    // For each name: how many lines have yet to give it, and the lines that wait for those.
+    let mut names: HashMap<&str, (usize, Vec<usize>)> = HashMap::default();
+    wheres.iter().for_each(|(name, _)| names.entry(&name.text).or_default().0 += 1);
+    let mut lacking = vec![0; wheres.len()];
+    for (line, (own, value)) in wheres.iter().enumerate() {
+        for name in free_names(value).into_iter().filter(|&name| name != own.text) {
+            if let Some((_, readers)) = names.get_mut(name) {
+                readers.push(line);
+                lacking[line] += 1;
+            }
+        }
     }
-    sorted.extend(waiting);
+    let mut waiting: BTreeSet<(bool, usize)> =
+        (0..wheres.len()).map(|line| (lacking[line] > 0, line)).collect();
+    let mut sorted = Vec::new();
+    while let Some((_, line)) = waiting.pop_first() {
+        sorted.push(&wheres[line]);
+        let (givers, readers) = names.entry(&wheres[line].0.text).or_default();
+        *givers -= 1;
+        for &reader in if *givers == 0 { &readers[..] } else { &[] } {
+            lacking[reader] -= 1;
+            if lacking[reader] == 0 && waiting.remove(&(true, reader)) {
+                waiting.insert((false, reader));
+            }
+        }
+    }
     sorted
 }

@@ -12,9 +12,11 @@ use petgraph::{Incoming, Outgoing};
 use super::checker::{Checked, Checker};
 use super::constant::free_locals;
 use super::places::Place;
+use crate::diagnostic::Diagnostic;
 use crate::graph::{
     Draw, Edge, Effect, Expr, LocalId, Node, NodeId, NodeKind, Op, Role, Statement, VarId,
 };
+use crate::limits;
 use crate::source::Span;
 
 type Locals = BTreeSet<LocalId>;
@@ -31,6 +33,25 @@ struct Usage {
     binds: Locals,
 }
 
+/// How many times a local has been carried along an edge, which can be their product.
+struct Carried(usize);
+
+impl Carried {
+    fn add(&mut self, times: usize, at: &Node) -> Result<(), Diagnostic> {
+        self.0 += times;
+        if self.0 <= limits::CARRIED_VALUES {
+            return Ok(());
+        }
+        let message = format!(
+            "the values of `let`s and arguments are carried along edges past the limit of {} times",
+            limits::CARRIED_VALUES
+        );
+        Err(Diagnostic::limit(message)
+            .label(at.span, "the limit is reached here")
+            .help("keep some of them in variables"))
+    }
+}
+
 impl Checker<'_> {
     /// `resumes` pairs a node that a test runs from with the one that the game then stands at.
     pub fn keep_temporaries(&mut self, resumes: &[(NodeId, NodeId)]) -> Checked<()> {
@@ -39,7 +60,8 @@ impl Checker<'_> {
             .edge_references()
             .map(|edge| usage(&control[edge.source()], edge.weight()))
             .collect();
-        let live = liveness(&control, &usages);
+        let mut carried = Carried(0);
+        let live = liveness(&control, &usages, &mut carried).map_err(|limit| self.halt(limit))?;
         let mut variables = BTreeMap::new();
         for node in control.node_indices().filter(|&node| !is_automatic(&control[node])) {
             for &local in &live[node.index()] {
@@ -51,7 +73,8 @@ impl Checker<'_> {
             }
         }
         if !variables.is_empty() {
-            let dirty = dirtiness(&control, &usages, &live, resumes, &variables);
+            let dirty = dirtiness(&control, &usages, &live, resumes, &variables, &mut carried)
+                .map_err(|limit| self.halt(limit))?;
             for (edge, usage) in control.edge_indices().zip(&usages) {
                 let Some((from, to)) = control.edge_endpoints(edge) else { continue };
                 let is_kept = |local: &&LocalId| variables.contains_key(local);
@@ -68,6 +91,9 @@ impl Checker<'_> {
                         })
                         .collect();
                 if !is_automatic(&control[to]) {
+                    carried
+                        .add(dirty[from.index()].len(), &control[from])
+                        .map_err(|limit| self.halt(limit))?;
                     let set =
                         usage.sets.difference(&usage.binds).filter(is_kept).copied().collect();
                     for dead in dirty[from.index()]
@@ -155,7 +181,11 @@ impl Usage {
 }
 
 /// For each node, the locals whose values may yet be read.
-fn liveness(control: &Control, usages: &[Usage]) -> Vec<Locals> {
+fn liveness(
+    control: &Control,
+    usages: &[Usage],
+    carried: &mut Carried,
+) -> Result<Vec<Locals>, Diagnostic> {
     let mut live = vec![Locals::new(); control.node_count()];
     let needs = control.edge_references().flat_map(|edge| {
         usages[edge.id().index()].needs.iter().map(move |&local| (edge.source(), local))
@@ -163,13 +193,14 @@ fn liveness(control: &Control, usages: &[Usage]) -> Vec<Locals> {
     let mut waiting: Vec<(NodeId, LocalId)> = needs.collect();
     while let Some((node, local)) = waiting.pop() {
         if live[node.index()].insert(local) {
+            carried.add(control.edges_directed(node, Incoming).count(), &control[node])?;
             let carriers = control
                 .edges_directed(node, Incoming)
                 .filter(|edge| !usages[edge.id().index()].sets.contains(&local));
             waiting.extend(carriers.map(|edge| (edge.source(), local)));
         }
     }
-    live
+    Ok(live)
 }
 
 /// For each node, the kept locals whose variables may not hold their starting values.
@@ -179,8 +210,12 @@ fn dirtiness(
     live: &[Locals],
     resumes: &[(NodeId, NodeId)],
     kept: &BTreeMap<LocalId, VarId>,
-) -> Vec<Locals> {
+    carried: &mut Carried,
+) -> Result<Vec<Locals>, Diagnostic> {
     let mut dirty = vec![Locals::new(); control.node_count()];
+    for &(_, like) in resumes {
+        carried.add(live[like.index()].len(), &control[like])?;
+    }
     let stops = control
         .node_indices()
         .filter(|&node| !is_automatic(&control[node]))
@@ -195,13 +230,14 @@ fn dirtiness(
     }
     while let Some((node, local)) = waiting.pop() {
         if dirty[node.index()].insert(local) {
+            carried.add(control.edges_directed(node, Outgoing).count(), &control[node])?;
             let onward = control
                 .neighbors_directed(node, Outgoing)
                 .filter(|&next| is_automatic(&control[next]));
             waiting.extend(onward.map(|next| (next, local)));
         }
     }
-    dirty
+    Ok(dirty)
 }
 
 struct Rewriter<'a> {

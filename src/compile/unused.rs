@@ -6,6 +6,7 @@ use super::scope::Scope;
 use crate::diagnostic::Diagnostic;
 use crate::resolve::{Item, ItemId, MAIN_FILE, Part, Space};
 use crate::syntax::ast::{self, DeclarationKind};
+use crate::syntax::token;
 
 impl<'r> Checker<'r> {
     /// Phases that nothing leads to stay in the graph, so that they can be reported from it.
@@ -19,7 +20,7 @@ impl<'r> Checker<'r> {
         // One without parameters may lead to the others, and so tell their types.
         phases.sort_by_key(|(_, phase)| !phase.parameters.is_empty());
         for (id, phase) in phases {
-            if self.used.contains(&id) || self.is_shared(id) {
+            if self.halted || self.used.contains(&id) || self.is_shared(id) {
                 continue;
             }
             if phase.parameters.iter().all(|parameter| parameter.ty.is_some()) {
@@ -33,7 +34,7 @@ impl<'r> Checker<'r> {
                 self.flow.instances.clone(),
                 self.flow.decisions.clone(),
             );
-            self.spent.parts += kept.0.edge_count();
+            self.spent.parts += kept.0.edge_count() + kept.0.node_count();
             let _ = self.main_instance(id, &[]);
             self.lay_out_waiting();
             (self.flow.control, self.flow.instances, self.flow.decisions) = kept;
@@ -102,14 +103,14 @@ impl<'r> Checker<'r> {
         each.collect()
     }
 
-    fn words_in_tests(&self) -> foldhash::HashSet<&'r str> {
+    fn words_in_tests(&self) -> foldhash::HashSet<String> {
         let rules = self.rules;
         let lines = rules
             .tests
             .iter()
             .flat_map(|test| &test.lines)
             .map(|line| rules.sources.text(line.span));
-        lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_')).collect()
+        lines.flat_map(token::words).collect()
     }
 
     /// Reports a value's name that a parameter, variable or definition would hide.
@@ -135,10 +136,6 @@ impl<'r> Checker<'r> {
 }
 
 fn never_used(item: &Item) -> Diagnostic {
-    let name = match &item.declaration().kind {
-        DeclarationKind::Def { name, .. } | DeclarationKind::Action { name, .. } => name,
-        DeclarationKind::Param(variable) | DeclarationKind::Var(variable) => &variable.name,
-        _ => &item.name,
-    };
+    let name = item.declaration().kind.name().unwrap_or(&item.name);
     Diagnostic::warning(format!("`{} {}` is never used", item.keyword(), name.text)).at(name.span)
 }

@@ -20,6 +20,7 @@ pub struct Written<'r> {
     pub ty: Option<&'r ast::Type>,
     pub sight: Option<&'r Sight>,
     pub value: Option<&'r ast::Expr>,
+    pub ordered: bool,
     is_score: bool,
 }
 
@@ -53,6 +54,7 @@ impl<'r> Checker<'r> {
             ty: None,
             sight: None,
             value: None,
+            ordered: false,
             is_score,
         };
         item.layers.iter().fold(blank(false), |mut written, layer| match &layer.value.kind {
@@ -60,6 +62,8 @@ impl<'r> Checker<'r> {
             | DeclarationKind::Var(variable)
             | DeclarationKind::Zone { variable, .. } => {
                 written.overlay(variable);
+                written.ordered |=
+                    matches!(layer.value.kind, DeclarationKind::Zone { ordered: true, .. });
                 written
             }
             _ => blank(true),

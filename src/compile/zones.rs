@@ -28,7 +28,7 @@ pub struct Zones {
 }
 
 impl<'r> Checker<'r> {
-    pub fn declare_zone(&mut self, id: ItemId, ordered: bool) -> Checked<VarId> {
+    pub fn declare_zone(&mut self, id: ItemId) -> Checked<VarId> {
         let written = self.written(id);
         let (name, keys) = (written.name, self.bind_keys(&written)?);
         let pieces = self.pieces_in(&written)?;
@@ -47,7 +47,7 @@ impl<'r> Checker<'r> {
         };
         let zone =
             self.add_variable(&written, &keys, Role::Zone, Ty::Set(pieces), initial.clone())?;
-        if ordered {
+        if written.ordered {
             if !self.is_public(zone) {
                 let help = "`deal` picks at random, so a shuffled pile needs no order";
                 return self.fail_with_help(

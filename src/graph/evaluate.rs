@@ -141,7 +141,7 @@ impl<'a, S: Store> Evaluator<'a, S> {
             }
             Op::Binary(Binary::Or, left, right) => (self.holds(left)? || self.holds(right)?).into(),
             Op::Binary(op, left, right) => binary(*op, &self.value(left)?, &self.value(right)?)
-                .map_err(|message| fault(message, expr.span))?,
+                .map_err(|error| Box::new(error.at(expr.span)))?,
             Op::If(condition, then, otherwise) => {
                 let side = if self.holds(condition)? { then } else { otherwise };
                 self.value(side)?
@@ -224,7 +224,7 @@ impl<'a, S: Store> Evaluator<'a, S> {
                     let next = at(member)?;
                     total = Some(match total {
                         Some(total) => binary(op, &total, &next)
-                            .map_err(|message| fault(message, whole.span))?,
+                            .map_err(|error| Box::new(error.at(whole.span)))?,
                         None => next,
                     });
                 }
@@ -247,8 +247,9 @@ impl Math {
     }
 }
 
-/// Applies an operator to two values, or says why it cannot.
-pub fn binary(op: Binary, left: &Value, right: &Value) -> Result<Value, String> {
+/// Applies an operator to two values, or says why it cannot. The fault has no place yet.
+pub fn binary(op: Binary, left: &Value, right: &Value) -> Result<Value, Fault> {
+    let wrong = |message: String| Box::new(Diagnostic::error(message));
     use Binary::*;
     Ok(match (op, left) {
         (And, _) => (left.is_true() && right.is_true()).into(),
@@ -258,8 +259,12 @@ pub fn binary(op: Binary, left: &Value, right: &Value) -> Result<Value, String> 
         (Minus, _) => Value::Set(left.set().minus(right.set())),
         (In, _) => right.set().contains(left.member()).into(),
         (Within, _) => left.set().is_within(right.set()).into(),
-        (Divide | Modulo, _) if right.real() == 0.0 => return Err("this divides by zero".into()),
-        (_, Value::Real(_)) | (Power, _) => return real_binary(op, left.real(), right.real()),
+        (Divide | Modulo, _) if right.real() == 0.0 => {
+            return Err(wrong("this divides by zero".into()));
+        }
+        (_, Value::Real(_)) | (Power, _) => {
+            real_binary(op, left.real(), right.real()).map_err(wrong)?
+        }
         (Equal, _) => (left == right).into(),
         (Less, _) => (left.int() < right.int()).into(),
         (LessOrEqual, _) => (left.int() <= right.int()).into(),
@@ -275,10 +280,10 @@ pub fn binary(op: Binary, left: &Value, right: &Value) -> Result<Value, String> 
                 _ => a.max(b),
             };
             if exact.abs() > limits::INTEGER.into() {
-                return Err(format!(
-                    "this comes to {exact}, past the limit of {} on whole numbers",
-                    limits::INTEGER
-                ));
+                let limit = limits::INTEGER;
+                let message =
+                    format!("this comes to {exact}, past the limit of {limit} on whole numbers");
+                return Err(Box::new(Diagnostic::limit(message)));
             }
             Value::Int(exact as i64)
         }

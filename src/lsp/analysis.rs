@@ -1,6 +1,6 @@
 //! Everything known about one open file: its errors, its names and their types.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::compile;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::resolve::{self, MAIN_FILE, Part};
 use crate::source::{Sources, Span};
-use crate::syntax::{self, ast};
+use crate::syntax::{self, ast, text, token};
 
 #[derive(Default)]
 pub struct Analysis {
@@ -48,10 +48,12 @@ impl Analysis {
             remembered = previous.remembered;
         }
         let sources = rules.sources;
+        let words: BTreeSet<String> =
+            sources.files().flat_map(|(_, file)| token::words(&file.text)).collect();
+        remembered.retain(|name, _| words.contains(name));
         remembered.extend(
-            checked.types.iter().map(|(at, ty)| (sources.text(*at).to_owned(), ty.clone())),
+            checked.types.iter().map(|(at, ty)| (text::normal_name(sources.text(*at)), ty.clone())),
         );
-        remembered.retain(|name, _| sources.files().any(|(_, file)| file.text.contains(name)));
 
         let (mut tree, mut symbols) = (None, Vec::new());
         for (id, file) in sources.files() {
@@ -67,7 +69,7 @@ impl Analysis {
         Self {
             links: rules.origins.iter().map(|origin| origin.led_by).zip(starts).collect(),
             tree: tree.unwrap_or_default(),
-            types: checked.types.into_iter().collect(),
+            types: checked.types,
             sources,
             symbols,
             remembered,

@@ -25,7 +25,11 @@ const GLOSSARY: &[(&str, &str, &str)] = &[
     ("reach", "reach(x in S: SET)", "`S`, and all that going from any `x` to `SET` leads to."),
     ("first", "first(S)", "The first member, in the type's order or the list's; `none` if empty."),
     ("last", "last(S)", "The last member, in the type's order or the list's; `none` if empty."),
-    ("number", "number(x)", "A numbered player's or cell's number, or a place in its type from 1."),
+    (
+        "number",
+        "number(x)",
+        "The number that it is written as, or else one more than the value before it.",
+    ),
     ("after", "after(x)", "The next value of its type, going round."),
     ("before", "before(x)", "The previous value of its type, going round."),
     ("subsets", "subsets(S)", "Every subset, to choose from or go over."),

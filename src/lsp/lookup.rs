@@ -33,7 +33,7 @@ pub fn hover(analysis: &Analysis, at: usize) -> Option<lsp::Hover> {
             Kind::Constant | Kind::Variable | Kind::Def | Kind::Local | Kind::Member
         )
     });
-    let remembered = || analysis.remembered.get(word.text).filter(|_| has_type);
+    let remembered = || analysis.remembered.get(&text::normal_name(word.text)).filter(|_| has_type);
     let mut value = format!("```houserules\n{code}\n```");
     value.extend(
         analysis.types.get(&here).or_else(remembered).map(|ty| format!("\n\nType: `{ty}`")),

@@ -225,27 +225,8 @@ impl Collector<'_> {
     }
 
     fn expr(&mut self, expr: &Expr) {
-        let parts: Vec<&Expr> = match &expr.kind {
-            ExprKind::Filter(binder, condition) => {
-                self.binders(std::slice::from_ref(binder), expr.span);
-                vec![condition]
-            }
-            ExprKind::Fold { binders, condition, body, .. } => {
-                self.binders(binders, expr.span);
-                condition.iter().chain([body]).map(|part| &**part).collect()
-            }
-            ExprKind::Call(Call { arguments: parts, .. }) | ExprKind::Set(parts) => {
-                parts.iter().collect()
-            }
-            ExprKind::Index(whole, keys) => keys.iter().chain([&**whole]).collect(),
-            ExprKind::Field(part, _)
-            | ExprKind::Not(part)
-            | ExprKind::Negate(part)
-            | ExprKind::IsSome(part, _) => vec![part],
-            ExprKind::Binary(_, left, right) => vec![left, right],
-            ExprKind::If(condition, then, otherwise) => vec![condition, then, otherwise],
-            _ => return,
-        };
+        let (binders, parts) = expr.parts();
+        self.binders(binders, expr.span);
         parts.into_iter().for_each(|part| self.expr(part));
     }
 }

@@ -9,6 +9,7 @@ use super::mentions::{mentions, runs_super};
 use super::{Origin, Part, Phase, phases};
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Sources, Span};
+use crate::syntax::MOST_ERRORS;
 use crate::syntax::ast::{self, Declaration, DeclarationKind, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -150,7 +151,9 @@ pub fn collect(
             _ => 2 + u8::from(declaration.overrides),
         });
         for declaration in tree.declarations {
-            errors.extend(items.apply(family, declaration).err().flatten());
+            if errors.len() < MOST_ERRORS {
+                errors.extend(items.apply(family, declaration).err().flatten());
+            }
         }
     }
     for item in items.all.iter_mut().filter(|item| item.removed.is_none()) {
@@ -183,18 +186,10 @@ impl Items {
                     declaration.span,
                 );
             }
-            DeclarationKind::Param(variable)
-            | DeclarationKind::Var(variable)
-            | DeclarationKind::Zone { variable, .. } => variable.name.clone(),
-            DeclarationKind::Type { name, .. }
-            | DeclarationKind::Pieces { name, .. }
-            | DeclarationKind::Score(name)
-            | DeclarationKind::Def { name, .. }
-            | DeclarationKind::Action { name, .. } => name.clone(),
-            DeclarationKind::Phase(phase) | DeclarationKind::ExtendPhase(phase) => {
-                phase.name.clone()
-            }
-            _ => Word { text: word.into(), span: family.first_line(declaration.span) },
+            kind => kind.name().cloned().unwrap_or_else(|| Word {
+                text: word.into(),
+                span: family.first_line(declaration.span),
+            }),
         };
         let span = declaration.span;
         let extends = matches!(declaration.kind, DeclarationKind::ExtendPhase(_));
@@ -252,7 +247,11 @@ impl Items {
     }
 
     fn remove(&mut self, family: Family, word: &str, name: &Word, line: Span) -> Applied {
-        let gone = |item: &Item| item.removed.is_some_and(|other| !family.knows(line, other));
+        // Another variant may have got there first, which for a `setup` needs one that both know.
+        let gone = |item: &Item| {
+            item.removed.is_some_and(|other| other.file != line.file && !family.knows(line, other))
+                && (item.space != Space::Line || family.knows(line, item.name.span))
+        };
         if self.named(&name.text).any(|(_, item)| item.keyword() == word && gone(item)) {
             return Ok(());
         }

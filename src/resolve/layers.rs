@@ -3,6 +3,7 @@
 use super::Origin;
 use crate::diagnostic::Diagnostic;
 use crate::source::{Sources, Span};
+use crate::syntax::token;
 
 /// One version of something. The last layer is in force, and its `super` is the one before.
 #[derive(Clone, Debug)]
@@ -39,6 +40,20 @@ impl Family<'_> {
         self.origins[later.file.0 as usize].ancestors.contains(&earlier.file)
     }
 
+    /// A test of whether the text at another place says the same as that at `span`.
+    pub fn says_the_same(self, span: Span) -> impl Fn(Span) -> bool {
+        let wording = token::wording(self.sources.text(span));
+        move |other| {
+            let is_private = |word: &String| {
+                [span, other]
+                    .iter()
+                    .any(|place| self.origins[place.file.0 as usize].private_names.contains(word))
+            };
+            token::wording(self.sources.text(other)) == wording
+                && (other.file == span.file || !wording.iter().any(is_private))
+        }
+    }
+
     /// A replacement goes beneath what other variants built on the thing, so that they still count.
     pub fn stack<T>(self, layers: &mut Vec<Layer<T>>, new: Layer<T>) {
         let floats = |old: &mut Layer<T>| {
@@ -55,9 +70,9 @@ impl Family<'_> {
     pub fn clash<T>(self, layers: &[Layer<T>], what: &str) -> Option<Diagnostic> {
         let mut replacements = layers.iter().filter(|layer| layer.kind == Kind::Replaces);
         let last = replacements.next_back()?.span;
-        let words = |span| self.sources.text(span).split_whitespace();
-        let rival = replacements
-            .find(|other| !self.knows(last, other.span) && !words(last).eq(words(other.span)))?;
+        let is_alike = self.says_the_same(last);
+        let rival =
+            replacements.find(|other| !self.knows(last, other.span) && !is_alike(other.span))?;
         let error = if rival.span.file == last.file {
             Diagnostic::error(format!("{what} is overridden twice")).help("keep one of them")
         } else {

@@ -21,6 +21,8 @@ pub struct Origin {
     pub led_by: Span,
     /// Every file that it extends or uses, directly or not.
     pub(super) ancestors: BTreeSet<FileId>,
+    /// The names that may mean something else in any other file.
+    pub(super) private_names: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +60,7 @@ pub fn find_game(files: &dyn Files, game: &str) -> Result<Found, Diagnostic> {
 }
 
 pub fn load(files: &dyn Files, main: Found, with: &[String]) -> Loaded {
-    let mut loader = Loader { files, loaded: Loaded::default(), open: Vec::new() };
+    let mut loader = Loader { files, loaded: Loaded::default(), open: Vec::new(), declarations: 0 };
     let folders = main.folder.iter().flat_map(|folder| [folder.clone(), folder.join("variants")]);
     let folders: Vec<PathBuf> = folders.collect();
     loader.add(main, Span::default());
@@ -83,19 +85,29 @@ struct Loader<'a> {
     loaded: Loaded,
     /// The files being read, each named by the one before it.
     open: Vec<FileId>,
+    /// How many have been read, as [`limits::DECLARATIONS`] counts them.
+    declarations: usize,
 }
 
 impl Loader<'_> {
     fn add(&mut self, found: Found, led_by: Span) -> FileId {
         let file = self.loaded.sources.add(&found.name, found.text.as_str());
-        let (tree, errors) = syntax::parse(file, &found.text);
+        let (mut tree, errors) = syntax::parse(file, &found.text);
         self.loaded.errors.extend(errors);
         let part = match &tree.header {
             None => Part::Library,
             Some(header) if header.extends.is_empty() => Part::Game,
             Some(_) => Part::Variant,
         };
-        self.loaded.origins.push(Origin { part, led_by, ancestors: BTreeSet::new() });
+        self.keep_within_the_limit(&found.name, &mut tree);
+        let private = tree.declarations.iter().filter(|one| one.private);
+        let private_names = private.flat_map(|one| names_declared(&one.kind)).collect();
+        self.loaded.origins.push(Origin {
+            part,
+            led_by,
+            ancestors: BTreeSet::new(),
+            private_names,
+        });
 
         let bases = tree.header.iter().flat_map(|header| &header.extends).map(|name| (name, true));
         let libraries = tree.declarations.iter().filter_map(|one| match &one.kind {
@@ -116,6 +128,29 @@ impl Loader<'_> {
         self.open.pop();
         self.loaded.trees.push((file, tree));
         file
+    }
+
+    /// Empties a file that would give the game too many declarations.
+    fn keep_within_the_limit(&mut self, name: &str, tree: &mut ast::File) {
+        use ast::DeclarationKind::{ExtendPhase, Phase};
+        let each = tree.declarations.iter().map(|one| match &one.kind {
+            Phase(phase) | ExtendPhase(phase) => 1 + phase.lines.len(),
+            _ => 1,
+        });
+        let bases = tree.header.iter().map(|header| header.extends.len());
+        let (before, limit) = (self.declarations, limits::DECLARATIONS);
+        self.declarations += each.chain(bases).sum::<usize>();
+        if self.declarations <= limit {
+            return;
+        }
+        if before <= limit {
+            self.give_up(Diagnostic::limit(format!(
+                "with `{name}`, the game has {} declarations and lines of phases, past the limit of {limit}",
+                self.declarations
+            )));
+        }
+        tree.declarations.clear();
+        tree.header.iter_mut().for_each(|header| header.extends.clear());
     }
 
     /// Adds a variant that the command line names.
@@ -252,6 +287,18 @@ impl Found {
     fn built_in(file: Builtin, folder: Option<PathBuf>) -> Self {
         Self { name: file.name.into(), text: file.text.into(), folder, built_in: true }
     }
+}
+
+/// A declaration's own name and, for a type, those that it lists.
+fn names_declared(kind: &ast::DeclarationKind) -> Vec<String> {
+    let mut names = Vec::from_iter(kind.name().map(|name| name.text.clone()));
+    if let ast::DeclarationKind::Type { parts, .. } = kind {
+        names.extend(parts.iter().filter_map(|part| match &part.kind {
+            ast::TypeKind::Named(name) => Some(name.clone()),
+            _ => None,
+        }));
+    }
+    names
 }
 
 /// A file that the command line names: as a path, in one of `folders`, or built in.

@@ -1,29 +1,32 @@
-//! Whether a name is written anywhere in an expression or a block.
+//! The names that are written in an expression or a block.
 
-use crate::syntax::ast::{Binder, Block, Call, Expr, ExprKind, StatementKind};
+use foldhash::HashSet;
 
+use crate::syntax::ast::{Binder, Block, Expr, ExprKind, StatementKind};
+
+/// Whether `name` is written anywhere, as a value or with arguments.
 pub fn mentions(expr: &Expr, name: &str) -> bool {
-    let has = |expr: &Expr| mentions(expr, name);
-    match &expr.kind {
-        ExprKind::Int(_)
-        | ExprKind::Decimal { .. }
-        | ExprKind::Bool(_)
-        | ExprKind::None
-        | ExprKind::Picture(_) => false,
+    let is_named = match &expr.kind {
         ExprKind::Name(written) => written == name,
-        ExprKind::Call(call) => call.name.text == name || in_arguments(call, name),
-        ExprKind::Index(of, keys) => has(of) || keys.iter().any(has),
-        ExprKind::Field(a, _) | ExprKind::Not(a) | ExprKind::Negate(a) | ExprKind::IsSome(a, _) => {
-            has(a)
-        }
-        ExprKind::Binary(_, a, b) => has(a) || has(b),
-        ExprKind::If(a, b, c) => has(a) || has(b) || has(c),
-        ExprKind::Set(members) => members.iter().any(has),
-        ExprKind::Filter(binder, condition) => has(&binder.among) || has(condition),
-        ExprKind::Fold { binders, condition, body, .. } => {
-            in_binders(binders, name) || condition.as_deref().is_some_and(has) || has(body)
-        }
+        ExprKind::Call(call) => call.name.text == name,
+        _ => false,
+    };
+    let (binders, parts) = expr.parts();
+    is_named || in_binders(binders, name) || parts.iter().any(|part| mentions(part, name))
+}
+
+/// The names of values that an expression reads and does not itself bind.
+pub fn free_names(expr: &Expr) -> HashSet<&str> {
+    if let ExprKind::Name(name) = &expr.kind {
+        return HashSet::from_iter([name.as_str()]);
     }
+    let (binders, parts) = expr.parts();
+    let mut names: HashSet<&str> = parts.into_iter().flat_map(free_names).collect();
+    for binder in binders.iter().rev() {
+        names.remove(binder.name.text.as_str());
+        names.extend(free_names(&binder.among));
+    }
+    names
 }
 
 pub fn in_binders(binders: &[Binder], name: &str) -> bool {
@@ -42,8 +45,4 @@ pub fn runs_super(block: &Block) -> bool {
         | StatementKind::While { body, .. } => runs_super(body),
         _ => false,
     })
-}
-
-fn in_arguments(call: &Call, name: &str) -> bool {
-    call.arguments.iter().any(|argument| mentions(argument, name))
 }

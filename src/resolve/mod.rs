@@ -14,12 +14,12 @@ use std::sync::Arc;
 pub use items::{Item, ItemId, Items, Space};
 pub use layers::{Layer, first_line};
 pub use loader::{Origin, Part};
-pub use mentions::mentions;
+pub use mentions::{free_names, mentions};
 pub use phases::{Move, MovePart, Offer, Phase};
 
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::source::{FileId, Sources, Span};
-use crate::syntax::ast;
+use crate::syntax::{MOST_ERRORS, ast};
 
 /// Where rule files that are not built in come from.
 pub trait Files {
@@ -93,6 +93,7 @@ fn assemble(loaded: loader::Loaded) -> (Rules, Vec<Diagnostic>) {
     if errors.is_empty() {
         errors = conflicts;
     }
+    errors.truncate(MOST_ERRORS);
     let rules =
         Rules { name, description, header, sources: Arc::new(sources), tests, items, origins };
     let errors = errors.into_iter().map(|error| rules.trace(error)).collect();

@@ -5,6 +5,7 @@ use super::layers::{self, Family, Kind, Layer};
 use super::mentions::{in_binders, mentions, runs_super};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
+use crate::syntax::MOST_ERRORS;
 use crate::syntax::ast::{self, Binder, Block, DeclarationKind, PhaseLine, PhaseLineKind, Word};
 
 #[derive(Clone, Debug)]
@@ -81,7 +82,8 @@ pub fn build(family: Family, item: &Item, errors: &mut Vec<Diagnostic>) -> Phase
             _ => continue,
         };
         (builder.group, builder.within) = (0, layer.span);
-        errors.extend(written.lines.iter().filter_map(|line| builder.line(line).err()));
+        let room = MOST_ERRORS.saturating_sub(errors.len());
+        errors.extend(written.lines.iter().filter_map(|line| builder.line(line).err()).take(room));
     }
     errors.extend(builder.conflicts());
     builder.phase
@@ -106,6 +108,10 @@ impl Builder<'_> {
                 self.override_move(written, line.span)
             }
             PhaseLineKind::Move(written) => self.add_move(written, line.span),
+            PhaseLineKind::RemoveMove(_) if line.overrides => {
+                Err(Diagnostic::error("this line replaces nothing, so it takes no `override`")
+                    .at(line.span))
+            }
             PhaseLineKind::RemoveMove(name) => self.remove_move(name),
             PhaseLineKind::Otherwise(block) => {
                 add_block(self.family, &mut self.phase.fallback, "otherwise", block, line)
@@ -190,6 +196,16 @@ impl Builder<'_> {
                         ));
                 return Err(same.iter().fold(error, |error, &old| error.label(old, "one of them")));
             }
+        }
+        let is_named =
+            |offer: &Offer| matches!(offer, Offer::Move(old) if old.name.text == name.text);
+        if written.otherwise && self.phase.groups[0].iter().any(is_named) {
+            return Err(Diagnostic::error(
+                "an override cannot turn a move into an `otherwise move`",
+            )
+            .at(name.span)
+            .label(same[0], "declared here")
+            .help(format!("write `remove move {}`, and then the move afresh", name.text)));
         }
         for offer in self.phase.groups.iter_mut().flatten() {
             if let Offer::Move(old) = offer
@@ -311,17 +327,9 @@ impl Move {
             let ends = binders.first().zip(binders.last());
             let span =
                 ends.map_or(written.name.span, |(first, last)| first.name.span.to(last.among.span));
-            let restates = |old: &Layer<_>| {
-                family.knows(span, old.span)
-                    && family.sources.text(old.span) == family.sources.text(span)
-            };
             // Arguments that are only repeated, for the reader's sake, change nothing.
-            if !self
-                .arguments
-                .iter()
-                .rfind(|old| family.knows(span, old.span))
-                .is_some_and(restates)
-            {
+            let known = self.arguments.iter().rfind(|old| family.knows(span, old.span));
+            if !known.is_some_and(|old| family.says_the_same(span)(old.span)) {
                 let value = MovePart { names: names.clone(), part: binders.clone() };
                 family.stack(
                     &mut self.arguments,

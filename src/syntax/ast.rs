@@ -99,6 +99,24 @@ pub enum DeclarationKind {
     Broken(Option<Word>),
 }
 
+impl DeclarationKind {
+    /// The name that it declares, overrides or extends.
+    pub fn name(&self) -> Option<&Word> {
+        match self {
+            Self::Param(variable) | Self::Var(variable) | Self::Zone { variable, .. } => {
+                Some(&variable.name)
+            }
+            Self::Type { name, .. }
+            | Self::Pieces { name, .. }
+            | Self::Score(name)
+            | Self::Def { name, .. }
+            | Self::Action { name, .. } => Some(name),
+            Self::Phase(phase) | Self::ExtendPhase(phase) => Some(&phase.name),
+            _ => None,
+        }
+    }
+}
+
 /// `name[key: Type, Type]: Type seen by p = value`
 #[derive(Clone, Debug)]
 pub struct Variable {
@@ -311,6 +329,26 @@ pub enum AssignOp {
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
+}
+
+impl Expr {
+    /// What is directly inside it: the names that it binds, and the expressions that see them.
+    pub fn parts(&self) -> (&[Binder], Vec<&Expr>) {
+        use ExprKind::*;
+        match &self.kind {
+            Int(_) | Decimal { .. } | Bool(_) | None | Name(_) | Picture(_) => (&[], Vec::new()),
+            Call(call) => (&[], call.arguments.iter().collect()),
+            Set(members) => (&[], members.iter().collect()),
+            Index(of, keys) => (&[], keys.iter().chain([&**of]).collect()),
+            Field(a, _) | Not(a) | Negate(a) | IsSome(a, _) => (&[], vec![a]),
+            Binary(_, a, b) => (&[], vec![a, b]),
+            If(a, b, c) => (&[], vec![a, b, c]),
+            Filter(binder, condition) => (std::slice::from_ref(binder), vec![condition]),
+            Fold { binders, condition, body, .. } => {
+                (binders, condition.iter().chain([body]).map(|part| &**part).collect())
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

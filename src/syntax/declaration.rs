@@ -22,6 +22,7 @@ impl Builder<'_> {
                     self.broken(node)
                 }),
             };
+            self.errors.extend(self.needless_modifier(line));
             file.declarations.push(Declaration {
                 doc: text::comment_above(self.text, line.start),
                 private: line.has(Rule::PRIVATE),
@@ -31,6 +32,30 @@ impl Builder<'_> {
             });
         }
         file
+    }
+
+    /// A `private` or an `override` that would mean nothing.
+    fn needless_modifier(&self, line: &Node) -> Option<Diagnostic> {
+        use Rule::*;
+        let node = Some(line.last()).filter(|_| line.rule == declaration)?;
+        let extends = node.has(EXTEND);
+        let has_a_name = matches!(
+            node.rule,
+            param | type_name | pieces | var | score | zone | def | action | phase
+        );
+        let (word, why) = match (line.find(PRIVATE), line.find(OVERRIDE)) {
+            (_, Some(word)) if extends || matches!(node.rule, use_file | test | remove) => {
+                (word, "this line replaces nothing, so it takes no `override`")
+            }
+            (Some(word), overrides) if extends || overrides.is_some() => {
+                (word, "only the line that first declares a name can make it `private`")
+            }
+            (Some(word), _) if !has_a_name => {
+                (word, "this line has no name of its own to make `private`")
+            }
+            _ => return None,
+        };
+        Some(Diagnostic::error(why).at(self.span(word)).help("leave this word out"))
     }
 
     fn broken(&self, node: &Node) -> DeclarationKind {

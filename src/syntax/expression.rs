@@ -159,19 +159,21 @@ impl Builder<'_> {
     fn number(&self, node: &Node) -> Built<ExprKind> {
         let written = &self.text[node.range()];
         let (whole, places) = written.split_once('.').unwrap_or((written, ""));
-        let numerator = format!("{whole}{places}").parse().ok().filter(|&n| n <= limits::INTEGER);
-        match (numerator, 10_i64.checked_pow(places.len() as u32)) {
-            (Some(value), _) if places.is_empty() => Ok(ExprKind::Int(value)),
-            (Some(numerator), Some(denominator)) => {
-                Ok(ExprKind::Decimal { numerator, denominator })
+        let digits = format!("{whole}{places}");
+        let (size, limit) =
+            (whole.trim_start_matches('0').len() + places.len(), limits::DECIMAL_DIGITS);
+        let message = match digits.parse().ok().filter(|&number| number <= limits::INTEGER) {
+            Some(number) if places.is_empty() => return Ok(ExprKind::Int(number)),
+            Some(numerator) if size <= limit => {
+                let denominator = 10_i64.pow(places.len() as u32);
+                return Ok(ExprKind::Decimal { numerator, denominator });
             }
             _ if places.is_empty() => {
-                let message = format!("this number is too large; the limit is {}", limits::INTEGER);
-                Err(Diagnostic::limit(message).at(self.span(node)))
+                format!("this number is too large; the limit is {}", limits::INTEGER)
             }
-            _ => Err(Diagnostic::limit("this number has too many digits; the limit is 18")
-                .at(self.span(node))),
-        }
+            _ => format!("this number has {size} digits; the limit is {limit}"),
+        };
+        Err(Diagnostic::limit(message).at(self.span(node)))
     }
 
     fn conditional(&mut self, node: &Node) -> Built<ExprKind> {

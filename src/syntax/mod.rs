@@ -17,6 +17,7 @@ use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::source::{FileId, Span};
 pub use format::format;
+pub use outline::MOST_ERRORS;
 use tree::{Node, Rule};
 
 /// Reads a rule file. There is always a tree: it lacks only the lines that have an error.
@@ -27,9 +28,10 @@ pub fn parse(file: FileId, text: &str) -> (ast::File, Vec<Diagnostic>) {
     let text = text::with_plain_line_ends(text);
     let (lines, errors) = outline::read(file, &text);
     let mut builder = Builder { file, text: &text, chain: 0, errors };
+    lines.iter().for_each(|line| builder.check_sizes(line));
     let tree = builder.file(&lines);
     builder.errors.sort_by_key(|error| error.labels.first().map(|label| label.0));
-    builder.errors.truncate(outline::MOST_ERRORS);
+    builder.errors.truncate(MOST_ERRORS);
     (tree, builder.errors)
 }
 
@@ -80,6 +82,22 @@ impl Builder<'_> {
 
     fn name(&self, node: &Node) -> ast::Word {
         self.word(node.child(Rule::name))
+    }
+
+    /// Reports names and lists of parameters that are too long: later passes copy them often.
+    fn check_sizes(&mut self, node: &Node) {
+        let (what, size, unit, limit) = match node.rule {
+            Rule::name => ("name", node.range().len(), "bytes", limits::NAME_BYTES),
+            Rule::parameters => {
+                ("list", node.all(Rule::parameter).count(), "parameters", limits::PARAMETERS)
+            }
+            _ => return node.children.iter().for_each(|child| self.check_sizes(child)),
+        };
+        if size > limit {
+            let message = format!("this {what} has {size} {unit}; the limit is {limit}");
+            self.errors.push(Diagnostic::limit(message).at(self.span(node.first_token())));
+        }
+        node.children.iter().for_each(|child| self.check_sizes(child));
     }
 
     /// Builds every line that can be built, and notes the errors of the others.

@@ -1,5 +1,5 @@
 //! Cuts any text, however broken, into words and signs. Parsing does not use this: it serves to
-//! explain a mistake, and to tell an editor what is under the cursor.
+//! explain a mistake, to compare texts, and to tell an editor what is under the cursor.
 
 use std::ops::Range;
 
@@ -53,6 +53,34 @@ pub fn tokens(text: &str, mut at: usize) -> impl Iterator<Item = Token<'_>> {
         at = start + length;
         Some(Token { text: &rest[..length], start })
     })
+}
+
+/// The names and keywords in `text`.
+pub fn words(text: &str) -> impl Iterator<Item = String> {
+    tokens(text, 0).filter(|token| token.is_word()).map(|word| text::normal_name(word.text))
+}
+
+/// What a piece of a rule file says, apart from its layout, its comments and how it was saved.
+pub fn wording(text: &str) -> Vec<String> {
+    let (mut parts, mut in_picture) = (Vec::<String>::new(), false);
+    for token in tokens(text, 0).filter(|token| token.text != ";") {
+        let last = parts.last().map_or("", String::as_str);
+        match token.text {
+            ")" | "]" | "}" if last == "," && !in_picture => _ = parts.pop(),
+            "}" => in_picture = false,
+            "{" => in_picture = last == "picture",
+            _ if in_picture && last != "{" && text::starts_line(text, token.start) => {
+                parts.push("\n".into());
+            }
+            _ => {}
+        }
+        // `<-1` is `< -1`.
+        match SIGNS.contains(&token.text) {
+            true => parts.extend(token.text.chars().map(String::from)),
+            false => parts.push(text::normal_name(token.text)),
+        }
+    }
+    parts
 }
 
 /// The brackets that `tokens` leave open, outermost first.

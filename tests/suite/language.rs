@@ -152,6 +152,48 @@ payoff(p) = rate
     }
 }
 
+#[test]
+fn an_accent_is_the_same_whether_saved_in_its_letter_or_after_it() {
+    // `É` is written one way where a name is declared, and `È` the other way where it is used.
+    let game = "game Accents
+players ZoÉ, LÉa
+param durÉe = 1
+param invitÉ: Player = ZoÈ
+def testÉ = true
+phase jouÉ { move cafÉ(p in invitÈ, n in 1..durÈe) { next finiÈ } }
+phase finiÉ { move stop { end } }
+test \"it ends\" { after cafÈ(ZoÈ, 1) stop; expect testÈ }
+";
+    for (declared, used) in [("\u{e9}", "e\u{301}"), ("e\u{301}", "\u{e9}")] {
+        let saved = |text: &str| text.replace('É', declared).replace('È', used);
+        let folder = Folder::with(&[("game.rules", &saved(game))]);
+        let run = |line: &str| folder.run(&saved(line));
+        assert_eq!(
+            run("moves game.rules -p durÈe=2 -p invitÈ=LÈa").ok(),
+            "caf\u{e9}(L\u{e9}a, 1)\ncaf\u{e9}(L\u{e9}a, 2)\n"
+        );
+        assert_eq!(run("moves game.rules --after cafÈ(ZoÈ,1)").ok(), "stop\n");
+        assert_eq!(
+            folder.run_with_input(&saved("count game.rules --each durÈe"), "2\n3\n4\n").ok(),
+            "3 4\n"
+        );
+        assert_contains(&run("test game.rules --only ' '").ok(), "1 test passed");
+        assert_eq!(run("check game.rules").exits(0).stderr, "");
+    }
+}
+
+#[test]
+fn where_lines_may_come_in_any_order_however_many_there_are() {
+    // A line that went ahead of the one that it reads would find these definitions in its place.
+    let outer: String = (0..=30).map(|i| format!("def a{i} = 1000\n")).collect();
+    let lines: String = (0..30).map(|i| format!("a{i} = a{} + 1, ", i + 1)).collect();
+    let game = format!(
+        "game Far\nplayers solo\n{outer}def far = a0 where {lines} a30 = sum(a0 in 1..2: a0)
+phase play {{ move go(n in far..far) }}"
+    );
+    assert_eq!(Folder::with(&[("game.rules", &game)]).run("moves game.rules").ok(), "go(33)\n");
+}
+
 const PEEKING: &str = "game Peeking
 players dealer, guesser
 pieces Card(rank in 7..8)

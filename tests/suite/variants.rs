@@ -93,6 +93,69 @@ fn a_variant_can_remove_a_move_a_setup_and_the_payoff() {
 }
 
 #[test]
+fn each_remove_setup_takes_away_one_more() {
+    let folder = variants(&[("more", "setup { total += 20 }")]);
+    folder.write("bare.rules", "game Bare extends \"more\"\nremove setup\nremove setup");
+    assert_eq!(outcome(&folder, "bare").1, "6");
+}
+
+#[test]
+fn layout_and_comments_do_not_make_two_texts_differ() {
+    let (tidy, loose) =
+        ("override def gain(n) = max(n, 7)", "override def gain( n )=max(n, // seven\n7,)");
+    assert_both_orders(tidy, loose, "pick(1) pick(2) pick(3) pick(4) pick(5) pick(6)", "107");
+    let fewer = "extend phase play { override move pick(n in 2..3) }";
+    let repeated = "extend phase play { override move pick(n\u{a0}in\t1 .. most) if n > 2 }";
+    assert_both_orders(fewer, repeated, "pick(3)", "103");
+}
+
+#[test]
+fn the_same_words_differ_in_other_rows_or_with_private_names() {
+    let own = |n| format!("private def bonus = {n}\noverride def gain(n) = bonus");
+    let folder = variants(&[
+        ("a", &own(1)),
+        ("b", &own(2)),
+        ("few", "private def most = 2\nextend phase play { override move pick(n in 1..most) }"),
+    ]);
+    assert_contains(&folder.run("moves a --with b").fails(2), "two variants replace `def gain`");
+    assert_eq!(outcome(&folder, "few").0, "pick(1) pick(2)");
+    for (name, rows) in [("wide", "o o o\no o o"), ("tall", "o o\no o\no o")] {
+        let text = format!("game Shaped extends \"hex\"\noverride board picture {{\n{rows}\n}}");
+        folder.write(&format!("{name}.rules"), text);
+    }
+    assert_contains(&folder.run("moves wide --with tall").fails(2), "two variants replace `board`");
+}
+
+#[test]
+fn an_overridden_zone_stays_ordered() {
+    let lines = "zone deck: 1..3 = rest\nzone pile: 1..3 ordered
+setup { put 3 into pile; put 1 into pile; total = first(pile) }";
+    let folder = variants(&[("cards", lines)]);
+    folder.write("again.rules", "game Again extends \"cards\"\noverride zone pile = {}");
+    assert_eq!(outcome(&folder, "again").1, "9");
+}
+
+/// As these are errors, a later version may give them a meaning.
+#[test]
+fn a_change_that_would_do_nothing_is_refused() {
+    for (line, message) in [
+        ("override require most > 0", "`require` lines have no names"),
+        ("override show \"text\"", "`show` lines have no names"),
+        ("remove require", "found `require`"),
+        ("remove show", "found `show`"),
+        ("private payoff(p) = 1", "no name of its own"),
+        ("private override def gain(n) = 1", "first declares a name"),
+        ("private extend phase play {}", "first declares a name"),
+        ("override use \"winner\"", "replaces nothing"),
+        ("override test \"claim\" {}", "replaces nothing"),
+        ("extend phase play { override remove move pick }", "replaces nothing"),
+        ("extend phase play { override otherwise move pick }", "cannot turn a move into"),
+    ] {
+        assert_contains(&variants(&[("odd", line)]).run("moves odd").fails(2), message);
+    }
+}
+
+#[test]
 fn a_base_is_found_in_the_folder_above() {
     let folder = variants(&[("variants/short", "override param most = 2")]);
     assert_eq!(folder.run("count variants/short.rules").answer(), "2");
@@ -129,10 +192,15 @@ fn a_variant_of_another_game_is_refused() {
 
 #[test]
 fn a_rule_file_can_name_only_rule_files() {
-    let folder = Folder::with(&[
-        ("notes.txt", "confidential"),
-        ("game.rules", "game Nosy extends \"notes.txt\""),
-    ]);
-    let error = folder.run("moves game.rules").fails(2);
-    assert!(error.contains("notes.txt.rules") && !error.contains("confidential"), "{error}");
+    let folder = Folder::with(&[("notes.txt", "confidential"), ("notes", "confidential")]);
+    let whole = folder.path().join("notes.txt").display().to_string().replace('\\', "/");
+    for name in ["notes.txt", "notes", "../notes.txt", "notes.txt/", "notes.txt/x.rules/..", &whole]
+    {
+        for line in ["game Nosy extends", "game Nosy\nuse"] {
+            folder.write("games/game.rules", format!("{line} \"{name}\""));
+            let error = folder.run("moves games/game.rules").fails(2);
+            assert_contains(&error, &format!("`{name}.rules` is not beside"));
+            assert!(!error.contains("confidential"), "{error}");
+        }
+    }
 }
