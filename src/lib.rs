@@ -23,6 +23,7 @@
 mod diagnostic;
 mod limits;
 mod source;
+mod stack;
 mod style;
 
 mod syntax;

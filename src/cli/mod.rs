@@ -115,6 +115,11 @@ impl From<ErrorKind> for Status {
 
 /// Runs the command that the process was started with.
 pub fn command_line() -> ExitCode {
+    // Under a tight cap on memory, the stack that we have still serves ordinary rules.
+    crate::stack::run(crate::stack::LARGE, run_command).unwrap_or_else(|_| run_command())
+}
+
+fn run_command() -> ExitCode {
     let status = CommandLine::parse().command.run().unwrap_or_else(|error| {
         output::error(&error);
         error.kind().into()

@@ -49,10 +49,7 @@ use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::graph::{Graph, Value};
 use crate::resolve::Rules;
 use crate::source::Sources;
-use crate::syntax;
-
-/// Enough for the deepest nesting that the limits allow, whatever thread the caller is on.
-const STACK_BYTES: usize = 64 << 20;
+use crate::{stack, syntax};
 
 pub fn compile(rules: &Rules, settings: &Settings) -> Result<Compiled> {
     let settings = &settings.with_normal_names();
@@ -132,10 +129,6 @@ fn in_reading_order(mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
 }
 
 fn on_a_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        let thread = thread
-            .map_err(|cause| Diagnostic::limit(format!("cannot start compiling: {cause}")))?;
-        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
+    stack::run(stack::LARGE, work)
+        .map_err(|cause| Diagnostic::limit(format!("cannot start compiling: {cause}")).into())
 }

@@ -27,9 +27,7 @@ pub use tally::{Standing, Tally};
 
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity};
 use crate::game::History;
-
-/// The interpreter recurses through expressions, to the limit on nesting.
-const STACK_BYTES: usize = 32 << 20;
+use crate::stack;
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -123,13 +121,10 @@ pub fn run_until_stopped(start: &History, plan: &Plan, watch: Watch) -> Result<T
     };
     let mut parts = thread::scope(|scope| {
         // If the host has no more threads to give, those that it gave do all the work.
-        let spawn =
-            |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
+        let spawn = |_| stack::spawn(scope, stack::LARGE, work).ok();
         let helpers: Vec<_> = (1..threads).map_while(spawn).collect();
         let mut parts = vec![work()];
-        for helper in helpers {
-            parts.push(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
+        parts.extend(helpers.into_iter().map(stack::join));
         parts
     });
     // The earliest fault is the one that a single thread would have met.

@@ -207,9 +207,7 @@ pub fn on_threads<T: Send>(
         let spawn = |number| std::thread::Builder::new().spawn_scoped(scope, move || work(number));
         let others: Vec<_> = (1..threads).filter_map(|number| spawn(number).ok()).collect();
         let own = work(0);
-        let others = others.into_iter().map(|thread| thread.join());
-        let others = others.map(|end| end.unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        std::iter::once(own).chain(others).collect()
+        std::iter::once(own).chain(others.into_iter().map(crate::stack::join)).collect()
     })
 }
 

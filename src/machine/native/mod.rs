@@ -27,7 +27,7 @@ use smallvec::{SmallVec, smallvec};
 use super::optimise::{Passes, Plan, optimise};
 use super::{LOG_DRAWN, LOG_RESOLVED, Move, Program, Progress, Stop, Urn};
 use crate::graph::{Draw, NodeKind, Set};
-use crate::limits;
+use crate::{limits, stack};
 
 pub struct Native {
     passes: Passes,
@@ -47,18 +47,8 @@ struct Logging {
     last: u64,
 }
 
-/// Terms nest as deeply as the rules do once written out, which is more than a caller's stack may allow.
+/// A term takes in each value that it names, so terms nest far deeper than the rules do.
 const COMPILER_STACK: usize = 256 << 20;
-
-fn on_large_stack<T: Send>(work: impl FnOnce() -> Option<T> + Send) -> Option<T> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new()
-            .stack_size(COMPILER_STACK)
-            .spawn_scoped(scope, work)
-            .ok()?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
-}
 
 impl Native {
     pub fn new(program: &Program, passes: Passes) -> Option<Self> {
@@ -77,14 +67,8 @@ impl Native {
     }
 
     fn compile(&self, program: &Program, function: Function, listed: bool) -> Option<Code> {
-        on_large_stack(|| {
-            jit::compile(
-                program,
-                self.plan.get_or_init(|| optimise(program, self.passes)),
-                function,
-                listed,
-            )
-        })
+        let plan = || self.plan.get_or_init(|| optimise(program, self.passes));
+        stack::run(COMPILER_STACK, || jit::compile(program, plan(), function, listed)).ok()?
     }
 
     /// The optimised graph, and the assembly of each function.
@@ -97,7 +81,8 @@ impl Native {
                 listing.as_deref().unwrap_or("; left to the interpreter\n")
             )
         });
-        on_large_stack(|| Some(self.plan.get()?.describe(&program.graph) + &functions.concat()))
+        let plan = self.plan.get()?;
+        stack::run(COMPILER_STACK, || plan.describe(&program.graph) + &functions.concat()).ok()
     }
 
     /// # Safety
