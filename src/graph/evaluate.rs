@@ -215,15 +215,11 @@ impl<'a, S: Store> Evaluator<'a, S> {
             }
             Fold::Sum | Fold::Min | Fold::Max => {
                 let zero = if whole.ty == Ty::Real { Value::Real(0.0) } else { Value::Int(0) };
-                let (op, mut total) = match kind {
-                    Fold::Sum => (Binary::Add, Some(zero)),
-                    Fold::Min => (Binary::Min, None),
-                    _ => (Binary::Max, None),
-                };
+                let mut total = (kind == Fold::Sum).then_some(zero);
                 for member in among.iter() {
                     let next = at(member)?;
                     total = Some(match total {
-                        Some(total) => binary(op, &total, &next)
+                        Some(total) => binary(kind.joiner(), &total, &next)
                             .map_err(|error| Box::new(error.at(whole.span)))?,
                         None => next,
                     });

@@ -269,6 +269,20 @@ impl Binary {
     }
 }
 
+impl Fold {
+    /// The operator that joins one member's result to the rest.
+    pub fn joiner(self) -> Binary {
+        match self {
+            Fold::Any => Binary::Or,
+            Fold::All => Binary::And,
+            Fold::Filter | Fold::Union | Fold::Reach => Binary::Union,
+            Fold::Sum => Binary::Add,
+            Fold::Min => Binary::Min,
+            Fold::Max => Binary::Max,
+        }
+    }
+}
+
 /// The type of a result within these bounds. Past [`limits::INTEGER`], arithmetic is a fault.
 pub fn clamped(lowest: i128, highest: i128) -> Ty {
     let clamp = |end: i128| end.clamp((-limits::INTEGER).into(), limits::INTEGER.into()) as i64;

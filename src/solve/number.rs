@@ -151,11 +151,7 @@ impl<S: Store> Exact<'_, S> {
                 self.value(body)
             }
             Op::Fold { kind, local, among, body } => {
-                let (op, mut total) = match kind {
-                    Fold::Min => (Binary::Min, None),
-                    Fold::Max => (Binary::Max, None),
-                    _ => (Binary::Add, Some(Fraction::zero())),
-                };
+                let (op, mut total) = (kind.joiner(), (*kind == Fold::Sum).then(Fraction::zero));
                 for member in self.evaluator.value(among).ok()?.set().iter() {
                     self.evaluator.bind(*local, member.into());
                     let next = self.value(body)?;

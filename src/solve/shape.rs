@@ -260,13 +260,9 @@ impl<'a> Algebra<'a> {
         body: &Expr,
     ) -> Result<Known, Halt> {
         let set = self.know(among)?;
-        let op = match kind {
-            Fold::Sum => Some(Binary::Add),
-            Fold::Min => Some(Binary::Min),
-            Fold::Max => Some(Binary::Max),
-            _ => None,
-        };
-        if let (Known::Value(set), Some(op), Ty::Int(..)) = (&set, op, whole.ty)
+        let op = kind.joiner();
+        // Only a sum, a least and a greatest are numbers.
+        if let (Known::Value(set), Ty::Int(..)) = (&set, whole.ty)
             && (1..=FEW).contains(&set.set().len())
             && (op == Binary::Add || self.depth == 0)
         {

@@ -11,9 +11,7 @@ use super::emitter::{Emitter, Words};
 use super::helpers;
 use crate::graph::{self, Binary, Fold, Set, low_bits};
 use crate::machine::bits_for;
-use crate::machine::optimise::{
-    Binder, Kind, Op, Relation, TableRef, Term, identity, joiner, shifted,
-};
+use crate::machine::optimise::{Binder, Kind, Op, Relation, TableRef, Term, identity, shifted};
 
 /// Up to this many operations are done needlessly sooner than risk a mispredicted branch.
 const CHEAPER_THAN_A_BRANCH: usize = 40;
@@ -398,7 +396,7 @@ impl Emitter<'_> {
                 };
             }
             let before = this.get_all(&result);
-            let after = this.binary(joiner(fold), kind, &before, &next, false);
+            let after = this.binary(fold.joiner(), kind, &before, &next, false);
             this.set_all(&result, &after);
             if fold == Fold::Any {
                 this.jump_if(next[0], settled);

@@ -75,18 +75,6 @@ pub fn identity(fold: Fold, body: Kind) -> Value {
     }
 }
 
-/// How a fold joins one member's result to the rest.
-pub fn joiner(fold: Fold) -> Binary {
-    match fold {
-        Fold::Any => Binary::Or,
-        Fold::All => Binary::And,
-        Fold::Filter | Fold::Union | Fold::Reach => Binary::Union,
-        Fold::Sum => Binary::Add,
-        Fold::Min => Binary::Min,
-        Fold::Max => Binary::Max,
-    }
-}
-
 /// Evaluates one term many times, keeping whatever a change of binder leaves valid.
 pub(super) struct Evaluation<'a> {
     terms: &'a Terms,
@@ -162,7 +150,7 @@ impl<'a> Evaluation<'a> {
                 Fold::Reach => waiting = waiting.union(next.set()).minus(&done),
                 _ => {}
             }
-            result = total(joiner(fold), &result, &next);
+            result = total(fold.joiner(), &result, &next);
         }
         if let Some((_, member)) = outer {
             self.bind(binder, member);

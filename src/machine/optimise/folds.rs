@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::evaluate::{identity, joiner};
+use super::evaluate::identity;
 use super::term::{Binder, Kind, Op, Term, Terms, shifted};
 use crate::graph::{Binary, Fold, Set, Value};
 use crate::machine::bits_for;
@@ -114,7 +114,7 @@ impl Terms {
         start
             .into_iter()
             .chain(parts)
-            .reduce(|all, next| self.binary(joiner(fold), all, next))
+            .reduce(|all, next| self.binary(fold.joiner(), all, next))
             .unwrap_or(nothing)
     }
 

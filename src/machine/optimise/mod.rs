@@ -15,7 +15,7 @@ mod tabulate;
 mod term;
 mod translate;
 
-pub use evaluate::{identity, joiner};
+pub use evaluate::identity;
 pub use families::Family;
 pub use plan::{Choice, Draw, Plan, Point, PointKind, Step, Transition};
 pub use relation::Relation;

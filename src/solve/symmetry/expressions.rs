@@ -297,16 +297,13 @@ impl<'a> Normaliser<'a> {
         among: Typed,
         body: &Expr,
     ) -> Option<Id> {
-        let (op, neutral) = match kind {
-            Fold::Any => (Binary::Or, false.into()),
-            Fold::All => (Binary::And, true.into()),
-            Fold::Filter | Fold::Union | Fold::Reach => (Binary::Union, Value::Set(Set::new())),
-            Fold::Sum if ty == Ty::Real => (Binary::Add, Value::Real(0.0)),
-            Fold::Sum => (Binary::Add, Value::Int(0)),
-            Fold::Min => (Binary::Min, Value::Int(0)),
-            Fold::Max => (Binary::Max, Value::Int(0)),
+        let neutral = match kind {
+            Fold::Any | Fold::All => (kind == Fold::All).into(),
+            Fold::Filter | Fold::Union | Fold::Reach => Value::Set(Set::new()),
+            Fold::Sum if ty == Ty::Real => Value::Real(0.0),
+            Fold::Sum | Fold::Min | Fold::Max => Value::Int(0),
         };
-        let neutral = (self.constant(neutral, ty), ty);
+        let (op, neutral) = (kind.joiner(), (self.constant(neutral, ty), ty));
         let mut truths =
             vec![self.constant(false.into(), Ty::Bool); self.catalog.size(among.1.domain()?)];
         let mut items = Vec::new();
