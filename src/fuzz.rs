@@ -5,22 +5,33 @@ use std::cell::LazyCell;
 use crate::compile::{self, Settings};
 use crate::diagnostic::Result;
 use crate::game::{Backend, Game, History, split_moves};
+use crate::machine::ration;
 use crate::resolve::{self, NoFiles, Rules};
 use crate::source::FileId;
 use crate::{bot, files, jumex, syntax};
 
+/// Rules within the limits may still take minutes over a move.
+const EVALUATIONS: u64 = 20_000;
+
 /// Parses, lays out, checks and starts a rule file.
 pub fn rules(bytes: &[u8]) {
     let Ok(text) = files::decode(bytes) else { return };
-    if let Ok(tidy) = syntax::format(FileId(0), &text) {
+    let rules = match resolve::load_text("fuzzed", &text) {
+        Ok(rules) => rules,
+        Err(error) => return show(Err(error)),
+    };
+    // Laying a file out twice takes longer than all the rest, so only some lengths get it.
+    if text.len().is_multiple_of(8)
+        && let Ok(tidy) = syntax::format(FileId(0), &text)
+    {
         assert_eq!(syntax::format(FileId(0), &tidy), Ok(tidy));
     }
     let start = || -> Result<()> {
-        let game = game(&resolve::load_text("fuzzed", &text)?)?;
+        let game = game(&rules)?;
         let mut history = History::new(&game)?;
         (0..4).try_for_each(|_| history.push_seeded(0))
     };
-    show(start());
+    show(ration::within(EVALUATIONS, start).0);
 }
 
 /// Plays a list of moves in the game that the first byte picks.

@@ -50,6 +50,8 @@ pub const CHOICES_IN_A_MOVE: usize = 1000;
 pub const AUTOMATIC_STEPS: u64 = 1_000_000;
 /// Moves and chance steps in one game that is played out.
 pub const GAME_LENGTH: u64 = 1_000_000;
+/// 64-bit words in all the positions of one game whose steps are kept.
+pub const HISTORY_WORDS: usize = 1 << 25;
 /// The size of any whole number on the way to a result.
 pub const INTEGER: i64 = 1 << 62;
 /// Bytes in any other file that is read: a list of cases or moves, a record, a shard, a snapshot.

@@ -1,7 +1,7 @@
 //! A game in progress: every state and step so far.
 
 use super::{Action, Game, State, Turn, split_call, too_long};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::graph::{Fault, Set};
 use crate::limits;
 use crate::machine::mix;
@@ -64,7 +64,15 @@ impl<'a> History<'a> {
         if self.actions.len() as u64 >= limits::GAME_LENGTH {
             return Err(self.game.error(too_long()));
         }
-        let mut next = vec![0; self.game.words()];
+        let (positions, words) = (self.states.len() + 1, self.game.words());
+        if positions * words > limits::HISTORY_WORDS {
+            let message = format!(
+                "this game has had {positions} positions of {words} words each, past the limit of {} words",
+                limits::HISTORY_WORDS
+            );
+            return Err(Diagnostic::limit(message).into());
+        }
+        let mut next = vec![0; words];
         if let Err(fault) = self.game.act(self.state(), &action, &mut next) {
             return Err(self.error_after(fault, Some(&action)));
         }

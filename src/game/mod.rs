@@ -18,7 +18,7 @@ pub use playout::logged_actions;
 pub use playout::{Playouts, too_long};
 
 use crate::diagnostic::{Error, Result};
-use crate::graph::{Expr, Fault, Graph, NodeId, NodeKind, Set, Value};
+use crate::graph::{Chance, Expr, Fault, Graph, NodeId, NodeKind, Set, Value};
 pub use crate::machine::{Backend, Layout, Move, Rng, Urn};
 use crate::machine::{Machine, Program};
 
@@ -137,6 +137,11 @@ impl Game {
             }
             other => other,
         }
+    }
+
+    /// The chance step that a state is at.
+    pub fn chance(&self, state: &[u64]) -> Option<&Chance> {
+        self.machine.program.chance(state)
     }
 
     /// What chance can do here.

@@ -92,7 +92,7 @@ impl Game {
             && choices.iter().any(|choice| self.machine.program.may_continue(choice.edge()))
     }
 
-    pub(super) fn is_mid_move(&self, state: &[u64]) -> bool {
+    fn is_mid_move(&self, state: &[u64]) -> bool {
         matches!(self.graph().control[self.node(state)].kind, NodeKind::Decide { continues: true })
     }
 
@@ -141,7 +141,7 @@ impl Game {
     }
 
     /// Visits every way to finish a move, in an order that both back ends share.
-    fn finish(
+    pub(super) fn finish(
         &self,
         state: &[u64],
         first: Move,
@@ -193,6 +193,10 @@ impl Chains {
             game.machine.choose(before, choice, after)?;
             if game.is_mid_move(after) {
                 game.machine.choices(after, &mut self.waiting)?;
+                // Each choice that waits is at least one whole move.
+                if self.waiting.len() > limits::MOVES {
+                    return Err(too_many_moves(&game.machine.program, game.node(state)));
+                }
                 self.waiting[self.depths.len()..].sort_unstable_by(|a, b| b.cmp(a));
                 self.depths.resize(self.waiting.len(), depth + 1);
             } else if visit(&self.chain, after).is_break() {

@@ -1,15 +1,17 @@
 //! Moves and chance outcomes as text: `take(5)`, `pass`, `deal(0-1, 3-9)`.
 
+use std::ops::ControlFlow;
+
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Action, Game, Move, Turn};
 use crate::diagnostic::Diagnostic;
-use crate::graph::{Chance, Fault, NodeKind, Set};
+use crate::graph::{Draw, Fault, Set, fault};
 
 impl Game {
     /// How a legal move is written.
     pub fn move_text(&self, state: &[u64], chosen: Move) -> String {
-        self.write_move(state, chosen, |_| Vec::new())
+        self.write_move(&self.choices_in(state, chosen), |_| Vec::new())
     }
 
     pub fn action_text(&self, state: &[u64], action: &Action) -> String {
@@ -28,14 +30,14 @@ impl Game {
         after: &[u64],
     ) -> String {
         match action {
-            Action::Move(chosen) => self.write_move(before, *chosen, |choice| {
+            Action::Move(chosen) => self.write_move(&self.choices_in(before, *chosen), |choice| {
                 self.arguments_seen(player, before, choice, after).collect()
             }),
             Action::Chance(outcome) => self.write_outcome(before, outcome, |member| {
                 let domain = self.chance(before).and_then(|chance| chance.among.ty.domain());
-                let is_deal = self.chance(before).is_some_and(|chance| {
-                    matches!(chance.draw, crate::graph::Draw::Several { .. })
-                });
+                let is_deal = self
+                    .chance(before)
+                    .is_some_and(|chance| matches!(chance.draw, Draw::Several { .. }));
                 self.is_public_chance(before)
                     || is_deal
                         && [before, after]
@@ -53,7 +55,19 @@ impl Game {
         moves.sort_by_cached_key(|&one| {
             (one.edge(), program.arguments(one).collect::<Vec<_>>(), one.ending())
         });
-        Ok(moves.into_iter().map(|one| (one, self.move_text(state, one))).collect())
+        let mut texts = Vec::with_capacity(moves.len());
+        // One walk writes all the moves that begin alike, in the order of their endings.
+        for &first in moves.iter().filter(|one| one.ending() == 0) {
+            let mut write = |choices: &[Move], _: &[u64]| {
+                texts.push(self.write_move(choices, |_| Vec::new()));
+                ControlFlow::Continue(())
+            };
+            let _ = match program.may_continue(first.edge()) {
+                true => self.finish(state, first, &mut write)?,
+                false => write(&[first], state),
+            };
+        }
+        Ok(moves.into_iter().zip(texts).collect())
     }
 
     /// The legal move or allowed outcome that `text` names, if there is one.
@@ -77,36 +91,32 @@ impl Game {
                 Ok(outcome.filter(|outcome| urn.allows(outcome)).map(Action::Chance))
             }
             (Turn::Player(_), _) => {
-                let found = self
-                    .listed_moves(state)?
-                    .into_iter()
-                    .find(|(_, text)| split_call(text) == wanted);
-                Ok(found.map(|(chosen, _)| Action::Move(chosen)))
+                let listed = self.listed_moves(state)?;
+                let mut found = listed.iter().filter(|(_, text)| split_call(text) == wanted);
+                match (found.next(), found.next()) {
+                    (Some((chosen, text)), Some(_)) => {
+                        let message = format!("`{text}` could mean either of two legal moves");
+                        let error = fault(message, self.graph().control[chosen.edge()].span);
+                        Err(Box::new(error.help("`check` shows the rules that are written alike")))
+                    }
+                    (only, _) => Ok(only.map(|&(chosen, _)| Action::Move(chosen))),
+                }
             }
             _ => Ok(None),
         }
     }
 
-    /// The chance step that a state is at.
-    pub fn chance(&self, state: &[u64]) -> Option<&Chance> {
-        if let NodeKind::Chance(chance) = &self.graph().control[self.node(state)].kind {
-            Some(chance)
-        } else {
-            None
-        }
-    }
-
     /// `seen` tells which arguments of a choice to show; those that it leaves out are shown.
-    fn write_move(&self, state: &[u64], chosen: Move, seen: impl Fn(Move) -> Vec<bool>) -> String {
+    fn write_move(&self, choices: &[Move], seen: impl Fn(Move) -> Vec<bool>) -> String {
         let graph = self.graph();
         let mut words = Vec::new();
-        for choice in self.choices_in(state, chosen) {
+        for (place, &choice) in choices.iter().enumerate() {
             let seen = seen(choice);
             let arguments = graph.control[choice.edge()]
                 .arguments()
                 .iter()
                 .zip(self.machine.program.arguments(choice));
-            if arguments.len() == 0 && choice != chosen.first_choice() {
+            if arguments.len() == 0 && place > 0 {
                 // A further choice with no arguments would otherwise leave no trace in the text.
                 words.extend(
                     graph.control[choice.edge()].choice.iter().map(|choice| choice.name.clone()),
@@ -119,7 +129,8 @@ impl Game {
                 }
             }));
         }
-        let name = graph.control[chosen.edge()].choice.as_ref().map_or("", |choice| &choice.name);
+        let name =
+            graph.control[choices[0].edge()].choice.as_ref().map_or("", |choice| &choice.name);
         if words.is_empty() { name.to_owned() } else { format!("{name}({})", words.join(", ")) }
     }
 

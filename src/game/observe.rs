@@ -166,6 +166,6 @@ impl Game {
     }
 
     pub(super) fn is_public_chance(&self, state: &[u64]) -> bool {
-        matches!(&self.graph().control[self.node(state)].kind, NodeKind::Chance(chance) if chance.public)
+        self.chance(state).is_some_and(|chance| chance.public)
     }
 }

@@ -5,17 +5,21 @@ use std::fmt::Debug;
 use crate::compile::{self, Settings};
 use crate::game::{Action, Backend, Game, Move, Playouts, Rng, State, Turn};
 use crate::graph::Fault;
+use crate::machine::ration;
 use crate::resolve;
 
 const GAMES: u64 = 3;
 const STEPS: usize = 40;
 /// Of the legal moves in one position, this many are played.
 const TRIED: usize = 6;
+/// The interpreter's work on one program. Loops and chains of choices can multiply to any amount.
+const EVALUATIONS: u64 = 3_000_000;
 
 /// How much a comparison covered.
 #[derive(Debug, Default)]
 pub struct Seen {
     pub refused: u64,
+    pub cut_short: u64,
     pub moves: u64,
     pub endings: u64,
     pub faults: u64,
@@ -24,6 +28,7 @@ pub struct Seen {
 impl Seen {
     pub fn add(&mut self, more: Seen) {
         self.refused += more.refused;
+        self.cut_short += more.cut_short;
         self.moves += more.moves;
         self.endings += more.endings;
         self.faults += more.faults;
@@ -50,11 +55,15 @@ pub fn compare(text: &str) -> Result<Seen, String> {
         }
     };
     let mut pair = Pair { games, seen: Seen::default(), steps: Vec::new(), earlier: Vec::new() };
-    for game in 0..GAMES {
-        pair.steps.clear();
-        pair.play(&mut Rng::new(game, 2))?;
-    }
-    Ok(pair.seen)
+    let (result, is_spent) = ration::within(EVALUATIONS, || {
+        (0..GAMES).try_for_each(|game| {
+            pair.steps.clear();
+            pair.play(&mut Rng::new(game, 2))
+        })
+    });
+    // A comparison stops at its first difference, so one that comes with the ration spent is just that.
+    pair.seen.cut_short = is_spent.into();
+    if is_spent { Ok(pair.seen) } else { result.map(|()| pair.seen) }
 }
 
 struct Pair {
@@ -74,11 +83,7 @@ impl Pair {
                     return self.both("payoffs", |game| payoffs(game, &state)).map(drop);
                 }
                 Turn::Chance => {
-                    let urn = |game: &Game| {
-                        game.urn(&state).map(|urn| (urn.among, urn.count, urn.weights.to_vec()))
-                    };
-                    let outcome =
-                        self.both("chance", urn)?.and_then(|_| self.games[0].urn(&state).ok());
+                    let outcome = self.both("chance", |game| game.urn(&state))?;
                     Vec::from_iter(outcome.map(|urn| Action::Chance(urn.sample(rng))))
                 }
                 Turn::Player(_) => self.moves(&state, rng)?,

@@ -44,9 +44,9 @@ fn hold_to_the_interpreter(seeds: Range<u64>) {
         }
     }
     println!("{programs} programs: {seen:?}");
-    // Agreement is worth little if the programs are refused, or stop at once.
+    // Agreement is worth little if the programs are refused, cut short, or stop at once.
     if programs >= 30 {
-        assert!(seen.refused * 10 <= programs, "{seen:?}");
+        assert!(seen.refused * 10 <= programs && seen.cut_short * 5 <= programs, "{seen:?}");
         assert!(
             seen.moves > 100 * programs && seen.endings > programs && seen.faults > 0,
             "{seen:?}"
@@ -61,10 +61,21 @@ fn native_code_agrees_with_the_interpreter() {
 
 #[test]
 fn fmt_gives_one_layout_that_keeps_the_meaning_and_the_comments() {
+    hold_fmt_to_its_promises(seeds(0..12));
+}
+
+#[test]
+#[ignore = "slow"]
+fn both_hold_for_many_more_programs() {
+    hold_to_the_interpreter(30..230);
+    hold_fmt_to_its_promises(12..230);
+}
+
+fn hold_fmt_to_its_promises(seeds: Range<u64>) {
     let format = |text: &str| {
         syntax::format(FileId(0), text).unwrap_or_else(|errors| panic!("{text}{errors:?}"))
     };
-    for seed in seeds(0..12) {
+    for seed in seeds {
         let text = generate(seed);
         let tidy = format(&text);
         assert_eq!(format(&tidy), tidy, "seed {seed}");

@@ -37,12 +37,14 @@ impl Store for NoState {
 pub struct Evaluator<'a, S> {
     pub catalog: &'a Catalog,
     pub store: S,
+    /// How many more expressions it may evaluate. It starts with more than can be spent.
+    pub fuel: u64,
     locals: foldhash::HashMap<LocalId, Value>,
 }
 
 impl<'a, S: Store> Evaluator<'a, S> {
     pub fn new(catalog: &'a Catalog, store: S) -> Self {
-        Self { catalog, store, locals: foldhash::HashMap::default() }
+        Self { catalog, store, fuel: u64::MAX, locals: foldhash::HashMap::default() }
     }
 
     pub fn bind(&mut self, local: LocalId, value: Value) {
@@ -123,6 +125,8 @@ impl<'a, S: Store> Evaluator<'a, S> {
     }
 
     pub fn value(&mut self, expr: &Expr) -> Result<Value, Fault> {
+        let spent = || fault("this takes too long to work out", expr.span);
+        self.fuel = self.fuel.checked_sub(1).ok_or_else(spent)?;
         let catalog = self.catalog;
         let none = || catalog.bounds(expr.ty).1 as usize;
         Ok(match &*expr.op {
@@ -326,7 +330,7 @@ pub fn cast(catalog: &Catalog, value: &Value, from: Ty, to: Ty) -> Result<Value,
     if to == Ty::Real {
         return Ok(Value::Real(value.real()));
     }
-    let int = value.int() + cast_offset(catalog, from, to);
+    let int = value.int().saturating_add(cast_offset(catalog, from, to));
     let (lowest, highest) = match to {
         Ty::One(domain) => (0, catalog.size(domain) as i64 - 1),
         _ => catalog.bounds(to),

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::layout::Words;
 use super::{Move, Program, Urn};
 use crate::diagnostic::Diagnostic;
-use crate::graph::{Chance, Draw, EdgeId, Evaluator, Fault, NodeId, NodeKind, Set, Value, fault};
+use crate::graph::{Draw, EdgeId, Evaluator, Fault, NodeId, NodeKind, Set, Value, fault};
 use crate::limits;
 
 /// One piece of work on a copy of a state.
@@ -160,16 +160,8 @@ impl<'a> Interpreter<'a> {
         self.advance()
     }
 
-    fn chance(&self) -> Option<&'a Chance> {
-        if let NodeKind::Chance(chance) = &self.program.graph.control[self.node()].kind {
-            Some(chance)
-        } else {
-            None
-        }
-    }
-
     pub fn urn(&mut self) -> Result<Urn, Fault> {
-        let Some(chance) = self.chance() else { return Ok(Urn::default()) };
+        let Some(chance) = self.program.chance(self.state()) else { return Ok(Urn::default()) };
         let span = self.program.graph.control[self.node()].span;
         let mut urn = Urn {
             among: self.evaluator.value(&chance.among)?.set().clone(),
@@ -220,7 +212,7 @@ impl<'a> Interpreter<'a> {
 
     /// Takes an outcome that the urn allows.
     pub fn resolve(&mut self, outcome: &Set) -> Result<(), Fault> {
-        let Some(chance) = self.chance() else { return Ok(()) };
+        let Some(chance) = self.program.chance(self.state()) else { return Ok(()) };
         let value = match chance.draw {
             Draw::One { .. } => outcome.first().unwrap_or(0).into(),
             Draw::Several { .. } => Value::Set(outcome.clone()),

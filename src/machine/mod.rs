@@ -12,6 +12,8 @@ mod native;
 #[cfg(feature = "native")]
 mod optimise;
 mod program;
+#[cfg(any(test, fuzzing))]
+pub mod ration;
 mod rng;
 #[cfg(all(test, feature = "native"))]
 mod tests;
@@ -83,8 +85,10 @@ impl Machine {
         let _ = backend;
         Self {
             #[cfg(feature = "native")]
-            native: native::Native::new(&program, optimise::Passes::ALL)
-                .filter(|_| backend == Backend::Native),
+            native: match backend {
+                Backend::Native => native::Native::new(&program, optimise::Passes::ALL),
+                Backend::Interpreter => None,
+            },
             program,
         }
     }
@@ -113,7 +117,10 @@ impl Machine {
         state: &[u64],
         work: impl FnOnce(&mut Interpreter) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
-        work(&mut self.interpreter(state))
+        let mut plain = self.interpreter(state);
+        #[cfg(any(test, fuzzing))]
+        let work = |plain: &mut Interpreter| ration::draw(plain, work);
+        work(&mut plain)
     }
 
     #[cold]

@@ -2,7 +2,7 @@
 
 use super::layout::{Layout, bits_for};
 use crate::diagnostic::Diagnostic;
-use crate::graph::{EdgeId, Graph, NodeId, low_bits};
+use crate::graph::{Chance, EdgeId, Graph, NodeId, NodeKind, low_bits};
 use crate::limits;
 
 /// A player's move. It means the same in every position at the same decision, on both back ends.
@@ -14,6 +14,7 @@ use crate::limits;
 pub struct Move(pub(crate) u64);
 
 pub(super) const EDGE_BITS: u32 = 16;
+const _: () = assert!(limits::EDGES <= 1 << EDGE_BITS, "a move holds its edge");
 const CHOICE_BITS: u32 = EDGE_BITS + limits::ARGUMENT_BITS;
 
 impl Move {
@@ -50,14 +51,6 @@ pub struct Program {
 impl Program {
     pub fn new(graph: Graph) -> Result<Self, Diagnostic> {
         let control = &graph.control;
-        if control.edge_count() >= limits::EDGES {
-            let message = format!(
-                "these rules make {} transitions, past the limit of {}",
-                control.edge_count(),
-                limits::EDGES - 1
-            );
-            return Err(Diagnostic::limit(message));
-        }
         let mut arguments = Vec::new();
         for edge in control.edge_weights() {
             let mut shift = EDGE_BITS;
@@ -103,6 +96,14 @@ impl Program {
         }
         layout.set_node(&mut state, graph.start);
         state
+    }
+
+    /// The chance step that a state is at.
+    pub fn chance(&self, state: &[u64]) -> Option<&Chance> {
+        match &self.graph.control[self.layout.node(state)].kind {
+            NodeKind::Chance(chance) => Some(chance),
+            _ => None,
+        }
     }
 
     pub fn edges_from(&self, node: NodeId) -> &[EdgeId] {

@@ -24,6 +24,7 @@ mod playing;
 mod published;
 mod report;
 mod rule_errors;
+mod running;
 mod saved_files;
 mod simulation;
 mod snapshots;

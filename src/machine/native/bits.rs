@@ -173,7 +173,7 @@ impl Emitter<'_> {
             this.set_all(&found, &after);
             this.jump_unless(grew, done);
         });
-        self.get_all(&found)
+        self.release(&found)
     }
 
     /// A set's member number `n`, from 0, and the set of just that member. The set lies within `may`.

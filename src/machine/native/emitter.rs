@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{
-    Block, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, Value,
+    Block, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, Type, Value,
 };
 use cranelift_frontend::{FunctionBuilder, Switch, Variable};
 use foldhash::HashMap;
@@ -19,6 +19,8 @@ pub type Words = SmallVec<[Value; 2]>;
 
 /// A larger function is left to the interpreter: allocating its registers would take minutes.
 const MOST_INSTRUCTIONS: usize = 300_000;
+/// Cranelift keeps a word for each variable in each block.
+const MOST_VARIABLES_TIMES_BLOCKS: usize = 1 << 25;
 const MOST_STACK_BYTES: usize = 256 << 10;
 
 pub struct Emitter<'a> {
@@ -40,6 +42,9 @@ pub struct Emitter<'a> {
     /// The automatic steps left before giving up.
     pub spins: Variable,
     stack_bytes: usize,
+    variables: usize,
+    /// Variables whose values are no longer needed.
+    spare: Vec<Variable>,
 }
 
 macro_rules! word_operations {
@@ -73,11 +78,17 @@ impl<'a> Emitter<'a> {
             give_up,
             spins,
             stack_bytes: 0,
+            variables: 1,
+            spare: Vec::new(),
         }
     }
 
+    /// Once it is, the function is thrown away, so what remains of it need not be written.
     pub fn is_too_large(&self) -> bool {
-        self.builder.func.dfg.num_insts() > MOST_INSTRUCTIONS || self.stack_bytes > MOST_STACK_BYTES
+        let graph = &self.builder.func.dfg;
+        graph.num_insts() > MOST_INSTRUCTIONS
+            || self.variables * graph.num_blocks() > MOST_VARIABLES_TIMES_BLOCKS
+            || self.stack_bytes > MOST_STACK_BYTES
     }
 
     word_operations! {
@@ -158,10 +169,25 @@ impl<'a> Emitter<'a> {
         self.builder.ins().stack_addr(I64, slot, 0)
     }
 
+    pub fn declare(&mut self, ty: Type) -> Variable {
+        self.variables += 1;
+        self.builder.declare_var(ty)
+    }
+
     pub fn variable(&mut self, first: Value) -> Variable {
-        let variable = self.builder.declare_var(self.builder.func.dfg.value_type(first));
+        let ty = self.builder.func.dfg.value_type(first);
+        let variable = self.spare.pop_if(|_| ty == I64).unwrap_or_else(|| self.declare(ty));
         self.set(variable, first);
         variable
+    }
+
+    /// Reads variables for the last time, and lets them be used again.
+    pub fn release(&mut self, variables: &[Variable]) -> Words {
+        let words = self.get_all(variables);
+        let is_word = |&(_, &word): &(_, &Value)| self.builder.func.dfg.value_type(word) == I64;
+        let free = variables.iter().copied().zip(&words).filter(is_word);
+        self.spare.extend(free.map(|(variable, _)| variable));
+        words
     }
 
     pub fn counter(&mut self) -> Variable {
@@ -262,6 +288,9 @@ impl<'a> Emitter<'a> {
             cases.into_iter().map(|(case, item)| (case, self.block(), item)).collect();
         self.switch(value, cases.iter().map(|&(case, block, _)| (case, block)));
         for (_, block, item) in cases {
+            if self.is_too_large() {
+                return;
+            }
             self.enter(block);
             self.scope(|this| write(this, item));
         }
@@ -323,6 +352,7 @@ impl<'a> Emitter<'a> {
             this.jump_unless(more, done);
             body(this, index);
         });
+        self.spare.push(counter);
     }
 
     /// Runs `body` for each member of a set, lowest first.
@@ -356,6 +386,7 @@ impl<'a> Emitter<'a> {
         });
         self.jump(done);
         self.enter(done);
+        self.spare.push(left);
     }
 
     pub fn copy(&mut self, from: Value, to: Value, words: std::ops::Range<usize>) {

@@ -180,11 +180,7 @@ impl Native {
     }
 
     pub fn urn(&self, program: &Program, state: &[u64]) -> Option<Urn> {
-        let NodeKind::Chance(chance) = &program.graph.control[program.layout.node(state)].kind
-        else {
-            return None;
-        };
-        let is_weighted = matches!(chance.draw, Draw::One { weight: Some(_) });
+        let is_weighted = matches!(program.chance(state)?.draw, Draw::One { weight: Some(_) });
         let mut words: SmallVec<[u64; 4]> = smallvec![0; bits::words_for(self.widest_urn)];
         let mut weights = vec![0; if is_weighted { self.widest_urn } else { 0 }];
         // SAFETY: there is room for the widest set, and for its weights if the state's own step has any.

@@ -27,6 +27,9 @@ impl Emitter<'_> {
 
     /// Runs `body` on the code of each legal move. It may leave by a jump.
     pub fn for_each_move(&mut self, choice: &Choice, body: &mut dyn FnMut(&mut Self, Value)) {
+        if self.is_too_large() {
+            return;
+        }
         self.give_up_if(choice.risk);
         for family in &choice.families {
             self.for_each_set(family, 0, &mut |this, members, base| {
@@ -66,6 +69,9 @@ impl Emitter<'_> {
         found: Block,
     ) {
         for choice in choices {
+            if self.is_too_large() {
+                return;
+            }
             if choice.trial > 0 {
                 self.for_each_move(choice, &mut |this, _| {
                     let always = this.int(1);

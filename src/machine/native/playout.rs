@@ -13,6 +13,7 @@ use super::functions::GAVE_UP;
 use super::steps::Arrivals;
 use super::{LOG_DRAWN, LOG_RESOLVED, Stop};
 use crate::graph::{EdgeId, LocalId, Set};
+use crate::limits;
 use crate::machine::optimise::{
     Choice, Draw, Family, Point, PointKind, Risky, nearly_always_legal,
 };
@@ -21,6 +22,10 @@ use crate::machine::rng::{INCREMENT, SCRAMBLE};
 
 /// With more families than this, they go in a list on the stack.
 const MOST_FAMILIES_IN_REGISTERS: usize = 12;
+const _: () = assert!(
+    MOST_FAMILIES_IN_REGISTERS * limits::DOMAIN_SIZE <= limits::MOVES,
+    "only the list checks the number of moves"
+);
 const MOST_LIST_WORDS: usize = 8192;
 /// A family on the list is its count, its base, its multiplier, and then its members.
 const LIST_HEADER: usize = 3;
@@ -304,15 +309,16 @@ impl Emitter<'_> {
         if simple && families().count() <= MOST_FAMILIES_IN_REGISTERS {
             return 0;
         }
-        let sets = |family: &Family| {
-            family.loops.iter().fold(1usize, |sets, &(_, among)| {
-                sets.saturating_mul(self.plan.terms[among].may.len())
-            })
-        };
         families()
-            .map(sets)
+            .map(|family| self.most_sets(family))
             .fold(1, usize::saturating_add)
             .saturating_mul(LIST_HEADER + self.extent(families()).0)
+    }
+
+    /// How many times a family's loops could run.
+    fn most_sets(&self, family: &Family) -> usize {
+        let sizes = family.loops.iter().map(|&(_, among)| self.plan.terms[among].may.len());
+        sizes.fold(1, usize::saturating_mul)
     }
 
     fn pick_from_registers(&mut self, run: &Run, arrivals: &mut Arrivals, rank: &[Choice]) {
@@ -400,6 +406,15 @@ impl Emitter<'_> {
                 let values = [this.select(count, after, at), this.add(before, count)];
                 this.set_all(&[end, total], &values);
             });
+        }
+        let most_moves = |family: &Family| {
+            self.most_sets(family).saturating_mul(self.plan.terms[family.members].may.len())
+        };
+        if families().map(most_moves).fold(0, usize::saturating_add) > limits::MOVES {
+            let moves = self.get(total);
+            let too_many =
+                self.compare_int(IntCC::UnsignedGreaterThan, moves, limits::MOVES as i64);
+            self.jump_if(too_many, self.give_up);
         }
         self.repeat(|this, none_left| {
             let left = this.get(total);

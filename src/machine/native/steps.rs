@@ -22,16 +22,18 @@ pub struct Arrivals {
 
 impl<'a> Emitter<'a> {
     pub fn local(&mut self, local: LocalId) -> SmallVec<[Variable; 2]> {
+        if let Some(registers) = self.locals.get(&local) {
+            return registers.clone();
+        }
         let catalog = &self.program.graph.catalog;
-        let registers =
-            self.locals.entry(local).or_insert_with(|| match kind_of(catalog, catalog[local].ty) {
-                Kind::Set(size) => {
-                    (0..words_for(size)).map(|_| self.builder.declare_var(I64)).collect()
-                }
-                Kind::Int(..) => [self.builder.declare_var(I64)].into_iter().collect(),
-                Kind::Real => [self.builder.declare_var(F64)].into_iter().collect(),
-            });
-        registers.clone()
+        let (ty, words) = match kind_of(catalog, catalog[local].ty) {
+            Kind::Set(size) => (I64, words_for(size)),
+            Kind::Int(..) => (I64, 1),
+            Kind::Real => (F64, 1),
+        };
+        let registers: SmallVec<_> = (0..words).map(|_| self.declare(ty)).collect();
+        self.locals.insert(local, registers.clone());
+        registers
     }
 
     pub fn set_local(&mut self, local: LocalId, words: &[Value]) {
@@ -56,6 +58,7 @@ impl<'a> Emitter<'a> {
     pub fn steps(&mut self, steps: &[Step], illegal: Block) {
         for step in steps {
             match step {
+                _ if self.is_too_large() => return,
                 Step::Assign { variable, slot, value } => {
                     let value = self.term(*value);
                     self.write(*variable, *slot, value);
@@ -131,7 +134,7 @@ impl<'a> Emitter<'a> {
         arrivals: &mut Arrivals,
         mut write: impl FnMut(&mut Self, &mut Arrivals, &'a Point),
     ) {
-        while let Some((index, block)) = arrivals.unwritten.pop() {
+        while let Some((index, block)) = arrivals.unwritten.pop_if(|_| !self.is_too_large()) {
             let point = &self.plan.points[index];
             self.begin(block);
             point.mover.into_iter().for_each(|mover| self.assume_mover(mover));

@@ -267,7 +267,7 @@ impl Emitter<'_> {
             let words = sides[usize::from(!holds)].map_or(smallvec![test], |side| this.term(side));
             this.set_all(&result, &words);
         });
-        self.get_all(&result)
+        self.release(&result)
     }
 
     fn flood_term(&mut self, relation: &Relation, start: Term, through: Term) -> Words {
@@ -418,6 +418,6 @@ impl Emitter<'_> {
         }
         self.jump(settled);
         self.enter(settled);
-        self.get_all(&result)
+        self.release(&result)
     }
 }

@@ -9,6 +9,8 @@ use crate::graph::{EdgeId, Fault, NodeId, NodeKind};
 use crate::machine::{Interpreter, Program, Rng};
 
 const STEPS: usize = 120;
+/// Rules that take more evaluations than this over those steps get no guesses.
+const FUEL: u64 = 5_000_000;
 /// A move with more arguments to choose from is seldom legal for nearly all, and slow to sample.
 const MOST_MEMBERS: usize = 16;
 /// A wrong guess costs a mispredicted branch, so this many in ten must be right.
@@ -49,6 +51,7 @@ fn candidate(program: &Program, node: NodeId) -> Option<(EdgeId, Tally)> {
 fn sample(program: &Program, tally: &mut HashMap<EdgeId, Tally>) -> Result<(), Fault> {
     let (mut rng, mut moves) = (Rng::new(0, 0), Vec::new());
     let mut plain = Interpreter::new(program, &program.before_setup());
+    plain.evaluator.fuel = FUEL;
     plain.advance()?;
     let start = plain.state().to_vec();
     for _ in 0..STEPS {
@@ -68,7 +71,7 @@ fn sample(program: &Program, tally: &mut HashMap<EdgeId, Tally>) -> Result<(), F
                 let outcome = plain.urn()?.sample(&mut rng);
                 plain.resolve(&outcome)?;
             }
-            NodeKind::Automatic | NodeKind::End => plain = Interpreter::new(program, &start),
+            NodeKind::Automatic | NodeKind::End => plain.evaluator.store.state.clone_from(&start),
         }
     }
     Ok(())

@@ -80,6 +80,8 @@ pub struct Data {
     pub inputs: u64,
     /// Whether working it out takes a loop.
     pub loops: bool,
+    /// How many terms lie inside one another below it.
+    pub depth: u32,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -99,7 +101,7 @@ pub fn local_bit(local: LocalId) -> u64 {
 }
 
 /// The work that optimising one game may take, in terms made or evaluated. After that, whatever
-/// is left is compiled as written.
+/// is left is compiled as written; and after twice that, it is left to the interpreter.
 const FUEL: i64 = 8_000_000;
 /// Making a term costs about as much as evaluating this many.
 const COST_OF_A_TERM: i64 = 8;
@@ -172,6 +174,10 @@ impl Terms {
 
     pub(super) fn has_fuel(&self) -> bool {
         self.fuel > 0
+    }
+
+    pub(super) fn is_overdrawn(&self) -> bool {
+        self.fuel < -FUEL
     }
 
     pub(super) fn new_binder(&mut self, members: Set, size: usize) -> Binder {
@@ -259,6 +265,7 @@ impl Terms {
             free,
             inputs,
             loops,
+            depth: args.iter().map(|&arg| self[arg].depth + 1).max().unwrap_or(0),
         });
         self.known.insert(key, term);
         term

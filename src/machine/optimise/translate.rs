@@ -12,6 +12,9 @@ use crate::graph::{
 };
 use crate::limits::INTEGER;
 
+/// The passes recurse, so an expression whose term nests deeper is left to the interpreter.
+const MOST_DEPTH: u32 = 10_000;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Risky {
     pub value: Term,
@@ -88,8 +91,25 @@ impl<'a> Translator<'a> {
 
     /// The expression's value. Its risk is added to `risk`.
     pub fn value(&mut self, expr: &Expr, risk: &mut Term) -> Term {
+        let kind = kind_of(&self.graph.catalog, expr.ty);
+        if !self.terms.is_overdrawn() {
+            let value = self.translate(expr, kind, risk);
+            if self.terms[value].depth.max(self.terms[*risk].depth) <= MOST_DEPTH {
+                return value;
+            }
+        }
+        *risk = self.terms.bool(true);
+        self.unused(kind)
+    }
+
+    /// Stands for a value that native code never comes to use.
+    fn unused(&mut self, kind: Kind) -> Term {
+        let fold = if let Kind::Set(_) = kind { Fold::Union } else { Fold::Sum };
+        self.terms.value(super::identity(fold, kind), kind)
+    }
+
+    fn translate(&mut self, expr: &Expr, kind: Kind, risk: &mut Term) -> Term {
         let catalog = &self.graph.catalog;
-        let kind = kind_of(catalog, expr.ty);
         let mut unary = |op: Op, inner: &Expr| {
             let inner = self.value(inner, risk);
             self.terms.make(op, &[inner], kind)
@@ -177,13 +197,7 @@ impl<'a> Translator<'a> {
         let table = &catalog[id];
         if table.values.is_empty() {
             // A key of an empty domain has no value, so this is never reached.
-            return self.terms.value(
-                super::identity(
-                    if let Kind::Set(_) = kind { Fold::Union } else { Fold::Sum },
-                    kind,
-                ),
-                kind,
-            );
+            return self.unused(kind);
         }
         let sizes = || table.keys.iter().map(|&key| catalog.size(key)).collect();
         let table = *self
