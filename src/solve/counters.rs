@@ -41,8 +41,9 @@ pub fn counters(game: &Game, roots: &[u64]) -> Vec<Counter> {
         let (rise, fall) = change.filter(|&change| change != (0.0, 0.0))?;
         let (lowest, highest) = graph.catalog.bounds(graph.catalog[variable].ty);
         let (least, most) = range_at(game, roots, variable);
-        let steps = |room: i64, each: f64| if each == 0.0 { f64::MAX } else { room as f64 / each };
-        let safe_length = steps(highest - most, rise).min(steps(least - lowest, fall)) as u64;
+        let steps = |room: u64, each: f64| if each == 0.0 { f64::MAX } else { room as f64 / each };
+        let safe_length =
+            steps(highest.abs_diff(most), rise).min(steps(least.abs_diff(lowest), fall)) as u64;
         (safe_length >= WORTHWHILE).then_some(Counter { variable, safe_length })
     });
     counters.collect()

@@ -168,8 +168,12 @@ impl<S: Store> Exact<'_, S> {
     }
 }
 
+/// A fraction with more bits than this is given up for a float: each power can multiply them.
+const MOST_BITS: u64 = 4096;
+
 fn arithmetic(op: Binary, a: Fraction, b: Fraction) -> Option<Fraction> {
-    Some(match op {
+    let bits = |fraction: &Fraction| fraction.numer().bits().max(fraction.denom().bits());
+    let result = match op {
         Binary::Add => a + b,
         Binary::Subtract => a - b,
         Binary::Multiply => a * b,
@@ -178,9 +182,13 @@ fn arithmetic(op: Binary, a: Fraction, b: Fraction) -> Option<Fraction> {
         Binary::Max => a.max(b),
         Binary::Power if b.is_integer() && (!a.is_zero() || !b.is_negative()) => {
             let times = b.numer().abs().to_u8()?;
+            if bits(&a) * u64::from(times) > 2 * MOST_BITS {
+                return None;
+            }
             let power = (0..times).fold(Fraction::one(), |power, _| power * &a);
             if b.is_negative() { power.recip() } else { power }
         }
         _ => return None,
-    })
+    };
+    (bits(&result) <= MOST_BITS).then_some(result)
 }

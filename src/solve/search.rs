@@ -70,8 +70,9 @@ impl<'a> Search<'a> {
         let table = Bounds::new(space.keys.words, meter.budget.grain.clamp(4, 256), meter.lease())?;
         let busy = std::iter::repeat_with(AtomicU64::default).take(BUSY_SLOTS).collect();
         let shared = Shared { space, scores, meter, table, busy, is_done: false.into() };
-        // Play that never ends is worth 0, whatever the payoffs are.
-        Ok(Self { shared, workers: Vec::new(), range: (range.0.min(0.0), range.1.max(0.0)) })
+        // Play that never ends is worth 0 whatever the payoffs are, and in a puzzle less than any end.
+        let lowest = if space.whole.players() == 1 { f64::NEG_INFINITY } else { range.0.min(0.0) };
+        Ok(Self { shared, workers: Vec::new(), range: (lowest, range.1.max(0.0)) })
     }
 
     /// The first player's payoff under best play.

@@ -98,7 +98,7 @@ pub fn may_fault_itself(catalog: &Catalog, expr: &Expr) -> bool {
         Op::Cast(inner) if expr.ty != Ty::Real => {
             let offset = cast_offset(catalog, inner.ty, expr.ty);
             let (from, to) = (catalog.bounds(inner.ty), catalog.bounds(expr.ty));
-            from.0 + offset < to.0 || from.1 + offset > to.1
+            from.0.saturating_add(offset) < to.0 || from.1.saturating_add(offset) > to.1
         }
         Op::Binary(Binary::Divide | Binary::Modulo, _, divisor) => {
             let (lowest, highest) = catalog.bounds(divisor.ty);

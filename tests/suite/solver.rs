@@ -34,6 +34,14 @@ const SLIDING: &str = "
     }
     payoff(p) = -1";
 
+const TRAP: &str = "
+    players solo
+    phase start {
+        move finish { end }
+        move wander { next lost }
+    }
+    phase lost { move wait }";
+
 #[test]
 fn the_manual_is_true() {
     assert!(follow("docs/solver.md") > 5);
@@ -169,11 +177,48 @@ fn a_game_that_can_repeat_has_infinitely_many_games_and_shows_a_cycle() {
 
 #[test]
 fn a_cycle_that_leads_to_no_end_adds_no_games() {
-    let rules = "players solo\nphase start {\nmove finish { end }\nmove wander { next lost }\n}\n\
-        phase lost { move wait }";
-    assert_eq!(run_on(rules, "count", "").answer(), "1");
-    assert_eq!(run_on(rules, "count", "--by length").answer(), "1");
-    assert_eq!(run_on(rules, "odds", "--json").json()["players"][0]["exact"]["first"], "1/2");
+    assert_eq!(run_on(TRAP, "count", "").answer(), "1");
+    assert_eq!(run_on(TRAP, "count", "--by length").answer(), "1");
+    assert_eq!(run_on(TRAP, "odds", "--json").json()["players"][0]["exact"]["first"], "1/2");
+}
+
+#[test]
+fn a_move_after_which_a_puzzle_cannot_be_finished_is_not_best() {
+    for options in ["--json", "--json --shortest"] {
+        assert_eq!(run_on(TRAP, "solve", options).json()["best"], json!(["finish"]));
+    }
+}
+
+#[test]
+fn a_fraction_too_long_to_keep_becomes_a_decimal() {
+    let rules = "players solo\nvar n: 1..3\nphase play { move go(k in 2..3) { n = k; end } }\n\
+        payoff(p) = pow(pow(pow(pow(n / 3, 255), 255), 255), 255)";
+    let player = &run_on(rules, "odds", "--json").json()["players"][0];
+    assert_eq!((&player["payoff"], &player["exact"]["payoff"]), (&json!(0.5), &Value::Null));
+}
+
+#[test]
+fn the_search_for_symmetry_survives_values_that_are_named_and_used_twice() {
+    for (body, guard) in
+        [("(s & a) + (s - b)", "first(d6(board)) is some"), ("s + s", "d6(a) == {}")]
+    {
+        let twice = |i| format!("def d{i}(s: set<Cell>) = d{0}(d{0}(s))\n", i - 1);
+        let rules = format!(
+            "players solo\nboard grid(3, 3)\nvar a: set<Cell>\nvar b: set<Cell>\n\
+             def d0(s: set<Cell>) = {body}\n{}phase play {{ move go if {guard} {{ end }} }}",
+            (1..=6).map(twice).collect::<String>()
+        );
+        assert_eq!(run_on(&rules, "count", "").answer(), "1");
+    }
+}
+
+#[test]
+fn a_counter_may_span_every_whole_number() {
+    let most = 1i64 << 62;
+    let rules = format!(
+        "players solo\nvar n: -{most}..{most} = -{most}\nphase play {{ move go {{ n += 1; end }} }}"
+    );
+    assert_eq!(run_on(&rules, "count", "").answer(), "1");
 }
 
 #[test]
@@ -257,7 +302,7 @@ fn the_memory_limit_says_how_far_the_run_got_and_what_to_try() {
     assert_contains(&run("count mexican-train --memory 64M").fails(3), "limit of 64 MiB");
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
 fn an_interrupt_stops_a_run_cleanly() {
     use std::process::{Command, Stdio};
@@ -266,7 +311,15 @@ fn an_interrupt_stops_a_run_cleanly() {
         "solve connect-four --threads 1 --memory 100M",
     );
     let child = command.stderr(Stdio::piped()).spawn().unwrap();
-    std::thread::sleep(std::time::Duration::from_secs(3));
+    let catches_interrupts = || {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        assert!(!status.contains("zombie"), "it ended by itself");
+        let caught = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
+        u64::from_str_radix(caught.trim(), 16).unwrap() & 2 != 0
+    };
+    while !catches_interrupts() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
     assert!(
         Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap().success()
     );

@@ -30,6 +30,8 @@ type Typed = (Id, Ty);
 type Entry<'a> = dyn Fn(&[Option<Value>]) -> Option<Value> + 'a;
 
 const MOST_ENTRIES: usize = 1 << 16;
+/// A form takes in each value that it names, so it can nest deeper than a stack can follow.
+const MOST_DEPTH: usize = 500;
 
 impl<'a> Normaliser<'a> {
     pub fn new(catalog: &'a Catalog, cells: DomainId, work: usize) -> Self {
@@ -64,7 +66,7 @@ impl<'a> Normaliser<'a> {
         if self.terms.table(term).is_none() && may_fault_itself(self.catalog, expr) {
             self.terms.mark_may_fault(term);
         }
-        Some(term)
+        (self.terms.facts(term).depth <= MOST_DEPTH).then_some(term)
     }
 
     pub fn spend(&mut self, work: usize) -> Option<()> {
@@ -200,7 +202,7 @@ impl<'a> Normaliser<'a> {
         Some(match op {
             Equal => self.terms.apply(Head::Bag(op), vec![left.0, right.0]),
             And | Or | Add | Multiply | Min | Max | Union | Intersect if !self.is_member(ty) => {
-                self.bag(op, vec![left.0, right.0], ty)
+                self.bag(op, vec![left.0, right.0], ty)?
             }
             In | Within | Minus => self.terms.apply(Head::Binary(op), vec![left.0, right.0]),
             _ => {
@@ -216,14 +218,16 @@ impl<'a> Normaliser<'a> {
     }
 
     /// Parts lose their order unless it decides a rounding, or whether a fault is reached.
-    fn bag(&mut self, op: Binary, parts: Vec<Id>, ty: Ty) -> Id {
+    fn bag(&mut self, op: Binary, parts: Vec<Id>, ty: Ty) -> Option<Id> {
         let may_fault = parts.iter().any(|&part| self.terms.facts(part).may_fault);
         if ty == Ty::Real || (may_fault && !matches!(op, Binary::Union | Binary::Intersect)) {
-            return self.terms.apply(Head::Binary(op), parts);
+            return Some(self.terms.apply(Head::Binary(op), parts));
         }
         let flat = |part: &Id| self.terms.parts(*part, Head::Bag(op)).unwrap_or(&[*part]).to_vec();
-        let parts = parts.iter().flat_map(flat).collect();
-        self.terms.apply(Head::Bag(op), parts)
+        let parts: Vec<Id> = parts.iter().flat_map(flat).collect();
+        // A bag joined to itself doubles.
+        self.spend(parts.len() / 8)?;
+        Some(self.terms.apply(Head::Bag(op), parts))
     }
 
     fn count(&mut self, members: Id) -> Id {
@@ -327,7 +331,7 @@ impl<'a> Normaliser<'a> {
         if kind == Fold::Filter && !self.is_cells(ty) {
             return Some(self.terms.apply(Head::Members, truths));
         }
-        Some(self.bag(op, items, ty))
+        self.bag(op, items, ty)
     }
 
     /// One table for an operation on tables and on lone cells and players (or, with `any_member`,

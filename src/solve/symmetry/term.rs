@@ -3,6 +3,8 @@
 //! Every head treats all cells alike. Whatever could tell one cell from another is a constant, a
 //! table or an [`Term::Order`], and only those change under a permutation.
 
+use std::cell::OnceCell;
+
 use foldhash::HashMap;
 
 use crate::graph::{Binary, Fold, LocalId, Math, NodeId, Set, TableId, Ty, Value, VarId};
@@ -74,11 +76,14 @@ pub struct Facts {
     pub may_fault: bool,
     /// Whether a statement could change its value.
     pub varies: bool,
+    /// How many terms lie inside one another below it.
+    pub depth: usize,
 }
 
 #[derive(Default)]
 pub struct Terms {
-    terms: Vec<(Term, Facts)>,
+    /// The third part keeps the answer of [`Self::possible`].
+    terms: Vec<(Term, Facts, OnceCell<Option<Set>>)>,
     ids: HashMap<Term, Id>,
 }
 
@@ -127,26 +132,31 @@ impl Terms {
         }
         let (mut facts, parts) = match &term {
             Term::Table(Tabulated { inputs, values, .. }) => (
-                Facts { may_fault: values.contains(&None), varies: false },
+                Facts { may_fault: values.contains(&None), ..Facts::default() },
                 inputs.iter().map(|input| input.term).collect(),
             ),
             Term::Order(_) => (Facts::default(), Vec::new()),
             Term::Apply(head, parts) => {
                 let varies = matches!(head, Head::Read(_) | Head::Local(_));
-                (Facts { may_fault: false, varies }, parts.clone())
+                (Facts { varies, ..Facts::default() }, parts.clone())
             }
         };
         for part in parts.into_iter().map(|part| self.facts(part)) {
             facts.may_fault |= part.may_fault;
             facts.varies |= part.varies;
+            facts.depth = facts.depth.max(part.depth + 1);
         }
         self.ids.insert(term.clone(), Id(self.terms.len()));
-        self.terms.push((term, facts));
+        self.terms.push((term, facts, OnceCell::new()));
         Id(self.terms.len() - 1)
     }
 
     /// A set that holds every member that this set of cells can have, if one is plain to see.
     pub fn possible(&self, id: Id) -> Option<Set> {
+        self.terms[id.0].2.get_or_init(|| self.find_possible(id)).clone()
+    }
+
+    fn find_possible(&self, id: Id) -> Option<Set> {
         let either = |parts: &[Id]| {
             parts.iter().try_fold(Set::new(), |all, &part| Some(all.union(&self.possible(part)?)))
         };
