@@ -9,8 +9,13 @@ fn folder(rules: &str) -> Folder {
 }
 
 fn report(folder: &Folder, status: i32) -> Value {
+    // The interpreter is given a twentieth of the work for the same effort.
+    let effort = if cfg!(feature = "native") { 0.05 } else { 1.0 };
     serde_json::from_str(
-        &folder.run("check 'my game.rules' --effort 0.05 --json").exits(status).stdout,
+        &folder
+            .run(&format!("check 'my game.rules' --effort {effort} --json"))
+            .exits(status)
+            .stdout,
     )
     .unwrap()
 }
