@@ -16,6 +16,9 @@
 //! ```
 //!
 //! The library never prints. An [`Error`] displays as it would on the command line.
+//!
+//! Rules that nest almost to the limit can take a few megabytes of the calling thread's stack in a
+//! debug build.
 
 #![warn(missing_docs, missing_debug_implementations)]
 #![deny(unsafe_code)]

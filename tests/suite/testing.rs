@@ -128,6 +128,19 @@ test "changed since" {
 }
 
 #[test]
+fn rules_that_nest_almost_to_the_limit_can_be_tested() {
+    let chain: String =
+        (1..160).map(|n| format!("def d{n} = sum(x in 1..1: d{} + x)\n", n - 1)).collect();
+    let rules = format!(
+        "game Deep\nplayers one\nvar n: 0..3\ndef d0 = n\n{chain}\
+         phase play {{\nmove go {{ end }}\nmove stay if d159 < 0\n}}\n\
+         test \"deep\" {{\nexpect illegal stay\nexpect d159 == 159\n}}\n"
+    );
+    let report = Folder::with(&[("deep.rules", &rules)]).run("test --only deep").ok();
+    assert_contains(&report, "1 test passed");
+}
+
+#[test]
 fn only_update_writes_a_snapshot() {
     let folder = Folder::with(&[("nim.rules", NIM)]);
     assert_contains(&folder.run("test").ok(), "no snapshot yet");

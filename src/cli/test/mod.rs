@@ -14,6 +14,7 @@ use super::{Status, output};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::files;
 use crate::resolve::{self, Files, Rules};
+use crate::stack;
 use crate::workbench::{self, snapshot};
 
 /// Run the tests in rule files, and compare their snapshots
@@ -79,13 +80,18 @@ pub fn run(args: Args) -> Result<Status> {
 
 fn run_once(args: &Args, disk: &(dyn Files + Sync)) -> Result<Status> {
     let games = paths::games(&args.paths)?;
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.count()).build();
-    let pool = pool.map_err(|error| Diagnostic::limit(format!("cannot start threads: {error}")))?;
+    let threads = args.threads.count().min(games.len());
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(stack::LARGE).build();
     let mut all = Vec::new();
     // A few at a time, so that results appear early and always in the same order.
-    for some in games.chunks(2 * args.threads.count()) {
-        let tested: Vec<Tested> =
-            pool.install(|| some.par_iter().map(|path| test(args, disk, path)).collect());
+    for some in games.chunks(2 * threads) {
+        let one = |path: &PathBuf| test(args, disk, path);
+        let tested: Vec<Tested> = match &pool {
+            Ok(pool) => pool.install(|| some.par_iter().map(one).collect()),
+            // If the host has no threads to give, this one does all the work.
+            Err(_) => some.iter().map(one).collect(),
+        };
         if !args.json.json {
             tested.iter().for_each(report::file);
         }
