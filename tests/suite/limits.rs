@@ -120,6 +120,12 @@ fn each_limit_on_a_running_game_holds_on_both_back_ends() {
     for (declarations, lines, verb, message) in [
         ("", "move go(a in 1..17, b in 1..4000)", "moves", "more than 65536 legal moves"),
         (onward, "move go { continue more }", "moves", "limit of 1000 choices"),
+        (
+            "var held[1..4000]: set<1..64>",
+            "move go { while true { roll die in 1..2; held[die] += die } }",
+            "moves --after go",
+            "limit of 33554432 words",
+        ),
         ("", "do { next play }", "moves", "limit of 1000000 automatic steps"),
         ("", "move wait", "simulate --games 1 --seat random --threads 1", "limit of 1000000 moves"),
         (
@@ -209,6 +215,19 @@ fn a_long_text_counts_wherever_it_is_written_out() {
         &format!("move go {{ {} }}", "a;".repeat(5000)),
         "limit of 1048576 parts",
     );
+}
+
+#[test]
+fn thousands_of_moves_fit_in_one_phase_on_both_back_ends() {
+    let shared =
+        format!("setup {{ next play }}\nphase some {{\n{}}}", lines(100, |i| format!("move m{i}")));
+    let folder = game(&shared, &"moves of some\n".repeat(300));
+    for backend in BACKENDS {
+        assert_eq!(
+            capped(&folder, &format!("count --depth 1 --threads 1 --backend {backend}")).answer(),
+            "30000"
+        );
+    }
 }
 
 #[test]
