@@ -142,12 +142,19 @@ pub fn play_out(
     rng: &mut Rng,
     out: &mut [f64],
 ) -> Result<(), Fault> {
-    if playouts.run(from, rng, LONGEST_SIMULATION)?.finished {
+    let finished = playouts.run(from, rng, LONGEST_SIMULATION)?.finished;
+    value_of(game, playouts, finished, out);
+    Ok(())
+}
+
+/// Fills in the payoffs of the last playout.
+#[inline]
+pub fn value_of(game: &Game, playouts: &Playouts, finished: bool, out: &mut [f64]) {
+    if finished {
         out.copy_from_slice(playouts.payoffs());
     } else {
         cut_short(game, playouts.state(), out);
     }
-    Ok(())
 }
 
 /// The rules need not give payoffs before the end, so a fault here is not theirs.

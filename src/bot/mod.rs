@@ -9,9 +9,7 @@ mod horizon;
 mod observation;
 mod open;
 mod options;
-mod policy;
 mod scale;
-mod trees;
 mod whereabouts;
 
 pub use observation::{Observation, observations};

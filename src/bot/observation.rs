@@ -84,3 +84,13 @@ pub fn observations<'a>(
 pub(super) fn missed_flag(argument: usize) -> u64 {
     1 << (63 - argument % 16)
 }
+
+/// A hash of observations that goes on with more words.
+#[inline]
+pub(super) fn extend_key(key: u64, words: impl IntoIterator<Item = u64>) -> u64 {
+    let fold = |key: u64, word: u64| {
+        let wide = u128::from(key ^ word ^ 0xa076_1d64_78bd_642f) * 0xe703_7ed1_a0b4_28db;
+        (wide >> 64) as u64 ^ wide as u64
+    };
+    words.into_iter().fold(key, fold)
+}

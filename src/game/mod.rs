@@ -18,7 +18,7 @@ pub use playout::logged_actions;
 pub use playout::{Playouts, too_long};
 
 use crate::diagnostic::{Error, Result};
-use crate::graph::{Chance, Expr, Fault, Graph, NodeId, NodeKind, Set, Value};
+use crate::graph::{Chance, Expr, Fault, Graph, NodeId, NodeKind, Set, Value, low_bits};
 pub use crate::machine::{Backend, Layout, Move, Rng, Urn};
 use crate::machine::{Machine, Program};
 
@@ -27,6 +27,8 @@ pub type State = Vec<u64>;
 pub struct Game {
     machine: Machine,
     turns: Vec<Turn>,
+    /// The word that holds the mover, and their shift and mask in it.
+    mover: (usize, usize, u64),
     any_chains: bool,
     sight: observe::Sight,
 }
@@ -61,7 +63,9 @@ impl Game {
         });
         let any_chains =
             program.graph.control.edge_indices().any(|edge| program.may_continue(edge));
+        let mover = program.layout.place(program.graph.mover);
         Ok(Self {
+            mover: (mover.start / 64, mover.start % 64, low_bits(mover.width as u32)),
             any_chains,
             turns: turns.collect(),
             sight: observe::Sight::new(&program),
@@ -132,9 +136,7 @@ impl Game {
     #[inline]
     pub fn turn(&self, state: &[u64]) -> Turn {
         match self.turns[self.node(state).index()] {
-            Turn::Player(_) => {
-                Turn::Player(self.layout().read_int(state, self.graph().mover, 0) as usize)
-            }
+            Turn::Player(_) => Turn::Player(self.mover(state)),
             other => other,
         }
     }
@@ -142,6 +144,13 @@ impl Game {
     /// The chance step that a state is at.
     pub fn chance(&self, state: &[u64]) -> Option<&Chance> {
         self.machine.program.chance(state)
+    }
+
+    /// Whose turn it is, even at a chance step.
+    #[inline]
+    pub fn mover(&self, state: &[u64]) -> usize {
+        let (word, shift, mask) = self.mover;
+        (state[word] >> shift & mask) as usize
     }
 
     /// What chance can do here.
@@ -154,6 +163,19 @@ impl Game {
     #[inline]
     pub fn resolve(&self, state: &[u64], outcome: &Set, next: &mut [u64]) -> Result<(), Fault> {
         self.machine.resolve(state, outcome, next)
+    }
+
+    /// Takes a chance step at random, and leaves what was drawn in `outcome`. The same luck tends
+    /// to draw the same from urns that are alike.
+    #[inline]
+    pub fn draw(
+        &self,
+        state: &[u64],
+        luck: u64,
+        outcome: &mut Set,
+        next: &mut [u64],
+    ) -> Result<(), Fault> {
+        self.machine.draw(state, luck, outcome, next)
     }
 
     /// Takes a legal move or an allowed outcome.

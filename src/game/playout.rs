@@ -83,7 +83,6 @@ impl<'a> Playouts<'a> {
     }
 
     /// Each mover and move of the last logged playout.
-    #[cfg(test)]
     pub fn log(&self) -> impl Iterator<Item = (usize, Move)> + '_ {
         let moves = self.log.iter().filter(|entry| entry[0] < LOG_RESOLVED);
         moves.map(|&[mover, code]| (mover as usize, Move(code)))

@@ -51,9 +51,14 @@ impl Set {
         self.word(member / 64) >> (member % 64) & 1 == 1
     }
 
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    #[inline]
     pub fn insert(&mut self, member: usize) {
-        if self.0.len() <= member / 64 {
-            self.0.resize(member / 64 + 1, 0);
+        while self.0.len() <= member / 64 {
+            self.0.push(0);
         }
         self.0[member / 64] |= 1 << (member % 64);
     }
@@ -112,6 +117,20 @@ impl Set {
             self.0.pop();
         }
     }
+}
+
+/// The member that has `place` lower ones, in a set given by its words.
+#[inline]
+pub fn nth_member(words: &[u64], mut place: usize) -> Option<usize> {
+    for (index, &word) in words.iter().enumerate() {
+        let size = word.count_ones() as usize;
+        if place < size {
+            let rest = (0..place).fold(word, |rest, _| rest & (rest - 1));
+            return Some(64 * index + rest.trailing_zeros() as usize);
+        }
+        place -= size;
+    }
+    None
 }
 
 /// A word whose lowest `bits` bits are set.

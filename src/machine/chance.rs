@@ -1,7 +1,7 @@
 //! What chance can do at one step. An outcome is always a set: a roll's has one member.
 
 use super::Rng;
-use crate::graph::Set;
+use crate::graph::{Set, nth_member};
 
 /// Chance draws `count` members of `among`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -29,7 +29,7 @@ impl Urn {
         }
         let mut left = self.among.clone();
         for _ in 0..self.count {
-            let member = left.iter().nth(rng.below(left.len()));
+            let member = nth_member(left.words(), rng.below(left.len()));
             left.remove(member.unwrap_or(0));
         }
         self.among.minus(&left)

@@ -170,6 +170,22 @@ impl Machine {
     }
 
     #[inline]
+    pub fn draw(
+        &self,
+        state: &[u64],
+        luck: u64,
+        outcome: &mut Set,
+        next: &mut [u64],
+    ) -> Result<(), Fault> {
+        let rng = Rng::new(luck, 0);
+        if let Some(()) = natively!(self.draw_one(state, rng.clone(), outcome, next)) {
+            return Ok(());
+        }
+        *outcome = self.urn(state)?.sample(&mut { rng });
+        self.resolve(state, outcome, next)
+    }
+
+    #[inline]
     pub fn payoffs(&self, state: &[u64], out: &mut [f64]) -> Result<(), Fault> {
         natively!(self.payoffs(state, out))
             .map_or_else(|| self.interpret(state, |plain| plain.payoffs(out)), Ok)

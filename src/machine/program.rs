@@ -18,9 +18,11 @@ const _: () = assert!(limits::EDGES <= 1 << EDGE_BITS, "a move holds its edge");
 const CHOICE_BITS: u32 = EDGE_BITS + limits::ARGUMENT_BITS;
 
 impl Move {
+    pub(crate) const EDGE_MASK: u64 = (1 << EDGE_BITS) - 1;
+
     #[inline]
     pub(crate) fn edge(self) -> EdgeId {
-        EdgeId::new((self.0 & low_bits(EDGE_BITS)) as usize)
+        EdgeId::new((self.0 & Self::EDGE_MASK) as usize)
     }
 
     #[inline]

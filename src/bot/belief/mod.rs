@@ -12,9 +12,8 @@ mod zones;
 
 pub use zones::Zones;
 
-use super::observation::{Observation, Told};
+use super::observation::{Observation, Told, extend_key};
 use super::options::Budget;
-use super::trees::extend_key;
 use crate::game::{Action, Game, Rng, Turn};
 use crate::graph::{ArgumentSight, DomainId, DomainKind, Fault, Role, Set};
 use world::{Change, World};

@@ -25,8 +25,8 @@ use jit::Code;
 use smallvec::{SmallVec, smallvec};
 
 use super::optimise::{Passes, Plan, optimise};
-use super::{LOG_DRAWN, LOG_RESOLVED, Move, Program, Progress, Stop, Urn};
-use crate::graph::{Draw, NodeKind, Set};
+use super::{LOG_DRAWN, LOG_RESOLVED, Move, Program, Progress, Rng, Stop, Urn};
+use crate::graph::{Draw, NodeKind, Set, nth_member};
 use crate::{limits, stack};
 
 pub struct Native {
@@ -217,6 +217,46 @@ impl Native {
             )
         }
         .map(drop)
+    }
+
+    /// Most chance steps draw one of a few members, or none, and that needs no [`Urn`]. Any other
+    /// step is left alone.
+    #[inline]
+    pub fn draw_one(
+        &self,
+        program: &Program,
+        state: &[u64],
+        mut rng: Rng,
+        outcome: &mut Set,
+        next: &mut [u64],
+    ) -> Option<()> {
+        let (mut among, mut drawn) = ([0u64; 4], [0u64; 4]);
+        let NodeKind::Chance(chance) = &program.graph.control[program.layout.node(state)].kind
+        else {
+            return None;
+        };
+        let is_weighted = matches!(chance.draw, Draw::One { weight: Some(_) });
+        if is_weighted || bits::words_for(self.widest_urn) > among.len() {
+            return None;
+        }
+        // SAFETY: there is room for the widest set, and the state's own step has no weights.
+        let count =
+            unsafe { self.call(program, Function::Urn, state, 0, among.as_mut_ptr(), null_mut()) }?;
+        outcome.clear();
+        if count != 0 {
+            // Trying members of the whole type, before counting off those at hand, gives urns that
+            // differ by a few members the same draw.
+            let tried = (0..8).map(|_| rng.below(self.widest_urn));
+            let found = { tried }.find(|member| among[member / 64] >> (member % 64) & 1 == 1);
+            let size = || among.iter().map(|word| word.count_ones() as usize).sum();
+            let member = found.or_else(|| nth_member(&among, rng.below(size())));
+            let member = member.filter(|_| count == 1)?;
+            drawn[member / 64] = 1 << (member % 64);
+            outcome.insert(member);
+        }
+        let (drawn, next) = (drawn.as_ptr() as u64, self.next_state(next));
+        // SAFETY: the outcome has the words of the widest set, and `next_state` checks the length.
+        unsafe { self.call(program, Function::Resolve, state, drawn, next, null_mut()) }.map(drop)
     }
 
     #[inline]

@@ -50,6 +50,13 @@ impl Trees {
         self.index.get(&key).copied()
     }
 
+    /// Whether a node has been visited as often as it has moves.
+    #[inline]
+    pub fn is_tried(&self, node: u32) -> bool {
+        let node = &self.nodes[node as usize];
+        node.all.visits >= node.moves
+    }
+
     /// Adds a node, unless the trees already take `most_bytes`.
     pub fn add(&mut self, key: u64, parent: u32, moves: usize, most_bytes: usize) -> Option<u32> {
         // Each buffer may be twice as large as what it holds, and three times while it grows.
@@ -107,14 +114,4 @@ impl Trees {
             }
         }
     }
-}
-
-/// A key that goes on with more words.
-#[inline]
-pub fn extend_key(key: u64, words: impl IntoIterator<Item = u64>) -> u64 {
-    let fold = |key: u64, word: u64| {
-        let wide = u128::from(key ^ word ^ 0xa076_1d64_78bd_642f) * 0xe703_7ed1_a0b4_28db;
-        (wide >> 64) as u64 ^ wide as u64
-    };
-    words.into_iter().fold(key, fold)
 }

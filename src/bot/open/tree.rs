@@ -1,4 +1,4 @@
-//! The search for games that hide nothing: UCT with a payoff for each player, and with proofs.
+//! UCT with a payoff for each player, and with proofs.
 //!
 //! A player takes the move with the highest `mean + c · spread · √(ln N / n)` (Kocsis and
 //! Szepesvári, 2006). A position is proved once one move is proved to give its mover the highest
@@ -6,78 +6,21 @@
 
 use std::ops::Range;
 
-use super::belief::Belief;
-use super::horizon::play_out;
-use super::options::Budget;
-use super::scale::{Scale, highest_payoff};
-use super::{Options, Others, Rating, share_out, shuffle};
+use super::rave::{Later, Played};
+use crate::bot::horizon::{play_out, value_of};
+use crate::bot::options::Budget;
+use crate::bot::scale::{Scale, highest_payoff};
+use crate::bot::{LONGEST_SIMULATION, Options, Others, Rating, shuffle};
 use crate::game::{Action, Game, Move, Playouts, Rng, Turn};
 use crate::graph::{Fault, Set};
 use crate::machine::mix;
 
 const EXPLORATION: f32 = 0.9;
+/// Less is needed where every simulation tells of many moves.
+const GUIDED_EXPLORATION: f32 = 0.3;
 /// Outcomes of one chance step that get a node; the others are only played out.
 const OUTCOMES: usize = 64;
 const UNPROVED: u32 = u32::MAX;
-
-/// One tree for each worker, kept from one decision to the next.
-#[derive(Default)]
-pub struct Search<'a> {
-    trees: Vec<Tree<'a>>,
-}
-
-impl<'a> Search<'a> {
-    /// Rates the moves, the best first, and counts the simulations that it ran.
-    pub fn rate(
-        &mut self,
-        belief: &mut Belief<'a>,
-        options: &Options,
-        budget: Budget,
-        rng: &mut Rng,
-    ) -> Result<(Vec<Rating>, u64), Fault> {
-        let (workers, played) = (options.workers(), belief.take_played());
-        self.trees.resize_with(workers, || {
-            Tree::new(belief.game, belief.seat, options, Rng::new(rng.word(), 0))
-        });
-        let state = belief.state();
-        let counts = share_out(&mut self.trees, options.threads, |worker, tree| {
-            tree.descend(played.as_deref());
-            tree.grow(state, budget.share(worker, workers))
-        });
-        let simulations = counts.into_iter().sum::<Result<u64, Fault>>()?;
-        Ok((self.ratings(), simulations))
-    }
-
-    fn ratings(&self) -> Vec<Rating> {
-        let mut all: Vec<Rating> = self.trees.iter().flat_map(Tree::ratings).collect();
-        // Each tree has its moves in a random order, which a stable sort keeps to break ties.
-        let order: hashbrown::HashMap<Move, usize> =
-            all.iter().enumerate().map(|(place, one)| (one.chosen, place)).collect();
-        all.sort_by_key(|one| (order[&one.chosen], !one.proved));
-        all.dedup_by(|later, kept| {
-            let same = later.chosen == kept.chosen;
-            if same {
-                kept.add(later.simulations, later.payoff);
-            }
-            same
-        });
-        all.sort_by(|a, b| b.simulations.cmp(&a.simulations).then(b.payoff.total_cmp(&a.payoff)));
-        // Visits tell nothing of a proved move, so it goes by its payoff. It wins a tie, unless all
-        // moves look alike: then the unproved one may yet be better.
-        let (mut proved, mut ranked): (Vec<_>, Vec<_>) = all.iter().partition(|one| one.proved);
-        proved.sort_by(|a: &Rating, b| b.payoff.total_cmp(&a.payoff));
-        let highest = self.trees[0].highest;
-        for one in proved {
-            let is_worse = |other: &Rating| match (other.proved, other.simulations) {
-                (false, _) if one.payoff >= highest => true,
-                (_, 0) => false,
-                _ => other.payoff < one.payoff,
-            };
-            ranked.insert(ranked.iter().position(is_worse).unwrap_or(ranked.len()), one);
-        }
-        ranked
-    }
-}
 
 /// A move or an outcome, and the position after it. A node's children lie side by side.
 #[derive(Clone, Copy)]
@@ -93,12 +36,22 @@ struct Node {
     doubt: f32,
     /// Where its exact payoffs start in `proofs`.
     proof: u32,
+    later: Later,
 }
 
 impl Node {
     fn new(step: u64) -> Self {
         let mean = f32::INFINITY;
-        Self { step, first: 0, children: 0, visits: 0, mean, doubt: 0.0, proof: UNPROVED }
+        Self {
+            step,
+            first: 0,
+            children: 0,
+            visits: 0,
+            mean,
+            doubt: 0.0,
+            proof: UNPROVED,
+            later: Later::default(),
+        }
     }
 
     fn children(&self) -> Range<usize> {
@@ -115,11 +68,11 @@ struct Visit {
     instead: u32,
 }
 
-struct Tree<'a> {
+pub struct Tree<'a> {
     game: &'a Game,
     seat: usize,
     others: Others,
-    highest: f64,
+    pub highest: f64,
     most_nodes: usize,
     /// The root is the first.
     nodes: Vec<Node>,
@@ -134,10 +87,13 @@ struct Tree<'a> {
     legal: Vec<Move>,
     payoffs: Vec<f64>,
     values: Vec<f32>,
+    /// The moves of this simulation, in a game where they say something of one another.
+    played: Option<Played>,
+    has_grown: bool,
 }
 
 impl<'a> Tree<'a> {
-    fn new(game: &'a Game, seat: usize, options: &Options, rng: Rng) -> Self {
+    pub fn new(game: &'a Game, seat: usize, options: &Options, rng: Rng) -> Self {
         // Growing and moving the root each hold two copies for a moment, and a node may have a proof.
         let node_bytes = 3 * (size_of::<Node>() + 8 * game.players());
         let most_nodes = options.memory / options.workers() / node_bytes;
@@ -158,11 +114,13 @@ impl<'a> Tree<'a> {
             legal: Vec::new(),
             payoffs: vec![0.0; game.players()],
             values: vec![0.0; game.players()],
+            played: None,
+            has_grown: false,
         }
     }
 
     /// Keeps only what lies below the steps played since the last search, if they are known.
-    fn descend(&mut self, played: Option<&[Action]>) {
+    pub fn descend(&mut self, played: Option<&[Action]>) {
         let root = played.and_then(|played| {
             played.iter().try_fold(self.nodes[0], |node, action| {
                 let step = match action {
@@ -188,7 +146,10 @@ impl<'a> Tree<'a> {
         self.nodes.append(&mut kept);
     }
 
-    fn grow(&mut self, root: &[u64], budget: Budget) -> Result<u64, Fault> {
+    pub fn grow(&mut self, root: &[u64], budget: Budget) -> Result<u64, Fault> {
+        if !std::mem::replace(&mut self.has_grown, true) {
+            self.played = Played::if_telling(&mut self.playouts, root, &mut self.rng)?;
+        }
         let mut done = 0;
         while done < budget.simulations && self.nodes[0].proof == UNPROVED {
             self.simulate(root)?;
@@ -204,7 +165,9 @@ impl<'a> Tree<'a> {
         let game = self.game;
         self.state.copy_from_slice(root);
         self.path.clear();
-        let exploration = EXPLORATION * self.scale.spread();
+        self.played.iter_mut().for_each(Played::clear);
+        let exploration = if self.played.is_some() { GUIDED_EXPLORATION } else { EXPLORATION };
+        let exploration = exploration * self.scale.spread();
         let (mut at, mut just_proved) = (0, false);
         while self.nodes[at].proof == UNPROVED {
             let turn = game.turn(&self.state);
@@ -226,14 +189,22 @@ impl<'a> Tree<'a> {
         }
         let payoffs = match self.nodes[at].proof {
             UNPROVED => {
-                play_out(game, &mut self.playouts, &self.state, &mut self.rng, &mut self.payoffs)?;
+                self.play_out()?;
                 &self.payoffs
             }
             proof => &self.proofs[proof as usize..][..self.values.len()],
         };
         self.scale.measure(payoffs, &mut self.values);
         self.nodes[0].visits = self.nodes[0].visits.saturating_add(1);
-        for &Visit { node, turn, instead } in self.path.iter().rev() {
+        for (depth, &Visit { node, turn, instead }) in self.path.iter().enumerate().rev() {
+            if let (Turn::Player(mover), Some(played)) = (turn, &mut self.played) {
+                played.add(mover, self.nodes[node].step);
+                let parent = self.path[..depth].last().map_or(0, |above| above.node);
+                let siblings = self.nodes[parent].children();
+                for sibling in &mut self.nodes[siblings] {
+                    sibling.later.add(played.has(mover, sibling.step), self.values[mover]);
+                }
+            }
             let node = &mut self.nodes[node];
             node.visits = node.visits.saturating_add(1);
             if let (Turn::Player(mover), UNPROVED) = (turn, node.proof) {
@@ -251,6 +222,19 @@ impl<'a> Tree<'a> {
         if just_proved {
             self.prove_upwards();
         }
+        Ok(())
+    }
+
+    /// Plays on at random from `state`, and fills in `payoffs`.
+    #[inline]
+    fn play_out(&mut self) -> Result<(), Fault> {
+        let Self { game, playouts, state, rng, payoffs, .. } = self;
+        let Some(played) = &mut self.played else {
+            return play_out(game, playouts, state, rng, payoffs);
+        };
+        let finished = playouts.run_logged(state, rng, LONGEST_SIMULATION)?.finished;
+        playouts.log().for_each(|(mover, chosen)| played.add(mover, chosen.0));
+        value_of(game, playouts, finished, payoffs);
         Ok(())
     }
 
@@ -280,12 +264,22 @@ impl<'a> Tree<'a> {
             (best, instead) = (self.rng.below(children.len()), UNPROVED);
         } else {
             let bonus = exploration * rough_ln(node.visits.saturating_add(2)).sqrt();
-            best = highest_of(children, |child| child.mean + bonus * child.doubt);
+            let plain = |child: &Node| child.mean + bonus * child.doubt;
+            let hope = |child: &Node| match child.proof {
+                UNPROVED if child.later.is_known() => {
+                    child.later.hope(child.visits, child.mean, bonus)
+                }
+                _ => plain(child),
+            };
+            best = match self.played {
+                Some(_) => highest_of(children, hope),
+                None => highest_of(children, plain),
+            };
             instead = children[best].proof;
             // A proved move has nothing more to teach, so the simulation goes to one that has.
             if instead != UNPROVED {
                 let score = |child: &Node| match child.proof {
-                    UNPROVED => child.mean + bonus * child.doubt,
+                    UNPROVED => hope(child),
                     _ => f32::NEG_INFINITY,
                 };
                 best = highest_of(children, score);
@@ -357,7 +351,7 @@ impl<'a> Tree<'a> {
         }) as u32
     }
 
-    fn ratings(&self) -> impl Iterator<Item = Rating> {
+    pub fn ratings(&self) -> impl Iterator<Item = Rating> {
         self.nodes[self.nodes[0].children()].iter().map(|child| Rating {
             chosen: Move(child.step),
             simulations: child.visits.into(),

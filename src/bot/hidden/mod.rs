@@ -1,0 +1,153 @@
+//! The search for games that hide something: information-set MCTS with a tree for each player
+//! (Cowling, Powley and Whitehouse, 2012).
+//!
+//! At the root, rival moves meet the same worlds and the same luck, and the worse half is dropped
+//! stage by stage (sequential halving: Karnin, Koren and Somekh, 2013).
+
+mod echoes;
+mod features;
+mod policy;
+mod simulation;
+mod trees;
+
+use super::belief::Belief;
+use super::options::Budget;
+use super::{Options, Rating, share_out, shuffle};
+use crate::game::{Move, Rng};
+use crate::graph::Fault;
+use simulation::Simulator;
+
+/// Worlds in a row that may lack one of the offered moves before the search gives up.
+const MOST_MISFITS: u32 = 10_000;
+/// After this many simulations, a game's payoffs count as much as what its scores suggest.
+const SMOOTHED: f64 = 20_000.0;
+
+#[derive(Default)]
+pub struct Search<'a> {
+    workers: Vec<Worker<'a>>,
+}
+
+impl<'a> Search<'a> {
+    /// Rates the moves, the best first, and counts the simulations that it ran.
+    pub fn rate(
+        &mut self,
+        belief: &mut Belief<'a>,
+        legal: &[Move],
+        options: &Options,
+        mut budget: Budget,
+        rng: &mut Rng,
+    ) -> Result<(Vec<Rating>, u64), Fault> {
+        let count = options.workers();
+        self.workers.resize_with(count, || Worker::new(belief, options, Rng::new(rng.word(), 0)));
+        share_out(&mut self.workers, options.threads, |_, worker| worker.begin(belief, budget));
+        let mut ratings: Vec<Rival> = legal.iter().copied().map(Rival::new).collect();
+        shuffle(&mut ratings, rng);
+        let (mut rivals, mut simulations) = (legal.len(), 0);
+        for stages_left in (1..=legal.len().next_power_of_two().ilog2().max(1)).rev() {
+            let mut stage = budget.first_of(stages_left);
+            // Too small a budget goes to as many moves as it can try once.
+            stage.simulations = stage.simulations.max(budget.simulations.min(rivals as u64));
+            let moves: Vec<Move> = ratings[..rivals].iter().map(|one| one.rating.chosen).collect();
+            let results = share_out(&mut self.workers, options.threads, |number, worker| {
+                worker.compare(&moves, stage.share(number, count))
+            });
+            for result in results {
+                for (Rival { rating, merit }, found) in ratings.iter_mut().zip(result?) {
+                    rating.add(found.rating.simulations, found.rating.payoff);
+                    *merit += found.merit;
+                    simulations += found.rating.simulations;
+                    budget.simulations -= found.rating.simulations;
+                }
+            }
+            ratings[..rivals].sort_by(|a, b| b.mean_merit().total_cmp(&a.mean_merit()));
+            rivals = rivals.div_ceil(2);
+        }
+        std::mem::swap(belief, &mut self.workers[0].belief);
+        let tried = ratings.into_iter().map(|one| one.rating).filter(|one| one.simulations > 0);
+        Ok((tried.collect(), simulations))
+    }
+}
+
+/// A move at the root.
+struct Rival {
+    rating: Rating,
+    /// The total of its smoothed payoffs, by which it is ranked.
+    merit: f64,
+}
+
+impl Rival {
+    fn new(chosen: Move) -> Self {
+        Self { rating: Rating::untried(chosen), merit: 0.0 }
+    }
+
+    fn mean_merit(&self) -> f64 {
+        match self.rating.simulations {
+            0 => f64::NEG_INFINITY,
+            simulations => self.merit / simulations as f64,
+        }
+    }
+}
+
+/// One of the searches that share a budget.
+struct Worker<'a> {
+    belief: Belief<'a>,
+    simulator: Simulator<'a>,
+    rng: Rng,
+    /// The simulations of this decision so far.
+    done: f64,
+}
+
+impl<'a> Worker<'a> {
+    fn new(belief: &Belief<'a>, options: &Options, mut rng: Rng) -> Self {
+        let simulator = Simulator::new(belief, options, Rng::new(rng.word(), 0));
+        Self { belief: belief.clone(), simulator, rng, done: 0.0 }
+    }
+
+    fn begin(&mut self, belief: &Belief<'a>, budget: Budget) {
+        self.belief.clone_from(belief);
+        let proposals = (budget.simulations / 16).min(2_000);
+        self.belief.burn_in(proposals, &budget.first_of(16), &mut self.rng);
+        self.simulator.begin(belief);
+        self.done = 0.0;
+    }
+
+    /// Tries all the moves in one world after another.
+    fn compare(&mut self, moves: &[Move], budget: Budget) -> Result<Vec<Rival>, Fault> {
+        let mut rivals: Vec<Rival> = moves.iter().copied().map(Rival::new).collect();
+        let mut misfits = 0;
+        let mut rounds = budget.simulations / moves.len() as u64;
+        rounds = rounds.max(budget.simulations.min(1));
+        while rounds > 0 && misfits < MOST_MISFITS {
+            for _ in 0..moves.len().min(64).div_ceil(2) {
+                self.belief.stir(&mut self.rng);
+            }
+            if !self.allows(moves)? {
+                misfits += 1;
+                continue;
+            }
+            (rounds, misfits) = (rounds - 1, 0);
+            self.simulator.enter(&self.belief)?;
+            for Rival { rating, merit } in rivals.iter_mut().take(budget.simulations as usize) {
+                // Smoothing trades noise for bias, so it fades as the simulations add up.
+                self.done += 1.0;
+                let smoothing = SMOOTHED / (SMOOTHED + self.done);
+                let (payoff, smoothed) = self.simulator.simulate(rating.chosen, smoothing)?;
+                rating.add(1, payoff);
+                *merit += smoothed;
+            }
+            // Nobody learns before all the rivals are tried, or the order would give secrets away.
+            self.simulator.learn();
+            if budget.is_late() {
+                break;
+            }
+        }
+        Ok(rivals)
+    }
+
+    /// Which moves are legal can itself tell the mover something of the world.
+    fn allows(&self, moves: &[Move]) -> Result<bool, Fault> {
+        moves.iter().try_fold(true, |all, &chosen| {
+            Ok(all && self.belief.game.is_legal(self.belief.state(), chosen)?)
+        })
+    }
+}

@@ -1,0 +1,71 @@
+//! The search for games that hide nothing: each worker grows a [`tree`], and their ratings are pooled.
+
+mod rave;
+mod tree;
+
+use super::belief::Belief;
+use super::options::Budget;
+use super::{Options, Rating, share_out};
+use crate::game::Move;
+use crate::game::Rng;
+use crate::graph::Fault;
+use tree::Tree;
+
+/// One tree for each worker, kept from one decision to the next.
+#[derive(Default)]
+pub struct Search<'a> {
+    trees: Vec<Tree<'a>>,
+}
+
+impl<'a> Search<'a> {
+    /// Rates the moves, the best first, and counts the simulations that it ran.
+    pub fn rate(
+        &mut self,
+        belief: &mut Belief<'a>,
+        options: &Options,
+        budget: Budget,
+        rng: &mut Rng,
+    ) -> Result<(Vec<Rating>, u64), Fault> {
+        let (workers, played) = (options.workers(), belief.take_played());
+        self.trees.resize_with(workers, || {
+            Tree::new(belief.game, belief.seat, options, Rng::new(rng.word(), 0))
+        });
+        let state = belief.state();
+        let counts = share_out(&mut self.trees, options.threads, |worker, tree| {
+            tree.descend(played.as_deref());
+            tree.grow(state, budget.share(worker, workers))
+        });
+        let simulations = counts.into_iter().sum::<Result<u64, Fault>>()?;
+        Ok((self.ratings(), simulations))
+    }
+
+    fn ratings(&self) -> Vec<Rating> {
+        let mut all: Vec<Rating> = self.trees.iter().flat_map(Tree::ratings).collect();
+        // Each tree has its moves in a random order, which a stable sort keeps to break ties.
+        let order: hashbrown::HashMap<Move, usize> =
+            all.iter().enumerate().map(|(place, one)| (one.chosen, place)).collect();
+        all.sort_by_key(|one| (order[&one.chosen], !one.proved));
+        all.dedup_by(|later, kept| {
+            let same = later.chosen == kept.chosen;
+            if same {
+                kept.add(later.simulations, later.payoff);
+            }
+            same
+        });
+        all.sort_by(|a, b| b.simulations.cmp(&a.simulations).then(b.payoff.total_cmp(&a.payoff)));
+        // Visits tell nothing of a proved move, so it goes by its payoff. It wins a tie, unless all
+        // moves look alike: then the unproved one may yet be better.
+        let (mut proved, mut ranked): (Vec<_>, Vec<_>) = all.iter().partition(|one| one.proved);
+        proved.sort_by(|a: &Rating, b| b.payoff.total_cmp(&a.payoff));
+        let highest = self.trees[0].highest;
+        for one in proved {
+            let is_worse = |other: &Rating| match (other.proved, other.simulations) {
+                (false, _) if one.payoff >= highest => true,
+                (_, 0) => false,
+                _ => other.payoff < one.payoff,
+            };
+            ranked.insert(ranked.iter().position(is_worse).unwrap_or(ranked.len()), one);
+        }
+        ranked
+    }
+}
