@@ -4,18 +4,19 @@ use std::cell::LazyCell;
 
 use crate::compile::{self, Settings};
 use crate::diagnostic::Result;
+use crate::encoding::decode;
 use crate::game::{Backend, Game, History, split_moves};
 use crate::machine::ration;
 use crate::resolve::{self, NoFiles, Rules};
 use crate::source::FileId;
-use crate::{bot, files, jumex, syntax};
+use crate::{bot, jumex, syntax};
 
 /// Rules within the limits may still take minutes over a move.
 const EVALUATIONS: u64 = 20_000;
 
 /// Parses, lays out, checks and starts a rule file.
 pub fn rules(bytes: &[u8]) {
-    let Ok(text) = files::decode(bytes) else { return };
+    let Ok(text) = decode(bytes) else { return };
     let rules = match resolve::load_text("fuzzed", &text) {
         Ok(rules) => rules,
         Err(error) => return show(Err(error)),
@@ -43,7 +44,7 @@ pub fn moves(bytes: &[u8]) {
     let Some((&pick, rest)) = bytes.split_first() else { return };
     let play = |game: &Game| -> Result<()> {
         let mut history = History::new(game)?;
-        for text in split_moves(&files::decode(rest)?)? {
+        for text in split_moves(&decode(rest)?)? {
             if !history.push_text(&text, 0)? {
                 break;
             }

@@ -29,6 +29,7 @@ mod source;
 mod stack;
 mod style;
 
+mod encoding;
 mod syntax;
 
 mod graph;

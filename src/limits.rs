@@ -56,6 +56,8 @@ pub const HISTORY_WORDS: usize = 1 << 25;
 pub const INTEGER: i64 = 1 << 62;
 /// Bytes in any other file that is read: a list of cases or moves, a record, a shard, a snapshot.
 pub const INPUT_BYTES: usize = 1 << 28;
+/// Bytes in one line from the judge, or piped to `play`.
+pub const LINE_BYTES: usize = 1 << 20;
 /// Threads in one run.
 pub const THREADS: usize = 1024;
 /// Moves and chance outcomes in a drawing of a game's states.

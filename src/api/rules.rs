@@ -5,7 +5,8 @@ use std::path::Path;
 use super::Game;
 use crate::compile::{self, Settings};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{self, Disk};
+use crate::encoding::decode;
+use crate::files::Disk;
 use crate::game::Backend;
 use crate::resolve::{self, Files};
 
@@ -85,6 +86,6 @@ impl Rules {
 impl Files for Rules {
     fn read(&self, path: &Path) -> Result<Option<String>, Diagnostic> {
         let text = self.text.as_ref().filter(|_| path == Path::new(&self.name));
-        text.map(|text| files::decode(text.as_bytes())).transpose()
+        text.map(|text| decode(text.as_bytes())).transpose()
     }
 }

@@ -1,6 +1,5 @@
 //! Reads and writes the user's files.
 
-mod decode;
 mod paths;
 mod walk;
 mod write;
@@ -9,12 +8,12 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
-pub use decode::decode;
 pub use paths::{name_as_seen_from, name_as_seen_from_here};
 pub use walk::rule_files_below;
 pub use write::{check_writable, write_atomically, write_new};
 
 use crate::diagnostic::Diagnostic;
+use crate::encoding::decode;
 use crate::{limits, resolve};
 
 /// Rule files from the file system.

@@ -3,7 +3,6 @@
 //! The judge's word is final: where it differs from the rule file, we warn and go on with a move that
 //! it listed.
 
-mod lines;
 mod protocol;
 mod seat;
 

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::io::BufRead;
 
-use super::lines::Lines;
 use crate::diagnostic::Diagnostic;
+use crate::encoding::Lines;
 
 /// The judge's first line.
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +53,8 @@ impl<R: BufRead> Judge<R> {
     /// Reads the first line.
     pub fn new(input: R) -> Result<Self, Stop> {
         let table = Table { seats: 0, highest: 0, hand_size: 0 };
-        let mut judge = Self { lines: Lines::new(input)?, table, ahead: None };
+        let lines = Lines::new(input, "from the judge");
+        let mut judge = Self { lines, table, ahead: None };
         let [seats, highest, hand_size] = judge.numbers("the table, `seats highest hand_size`")?;
         judge.table = Table { seats, highest, hand_size };
         Ok(judge)
@@ -104,7 +105,7 @@ impl<R: BufRead> Judge<R> {
 
     fn next(&mut self, due: &str) -> Result<Vec<i64>, Stop> {
         let line = match self.ahead.take() {
-            None => self.lines.next()?,
+            None => self.read()?,
             ahead => ahead,
         };
         match line {
@@ -119,6 +120,23 @@ impl<R: BufRead> Judge<R> {
                 Err(Diagnostic::error(message).help(help).into())
             }
         }
+    }
+
+    /// The numbers on the next line that is not blank; none at the end of the input.
+    fn read(&mut self) -> Result<Option<Vec<i64>>, Diagnostic> {
+        while let Some(line) = self.lines.next()? {
+            let is_gap = |letter: char| letter.is_whitespace() || ",;".contains(letter);
+            let number = |word: &str| {
+                let bad = || format!("has `{}` for a whole number", word.escape_debug());
+                word.replace('−', "-").parse().map_err(|_| self.lines.error(bad()))
+            };
+            let words = line.split(is_gap).filter(|word| !word.is_empty());
+            let numbers = words.map(number).collect::<Result<Vec<i64>, _>>()?;
+            if !numbers.is_empty() {
+                return Ok(Some(numbers));
+            }
+        }
+        Ok(None)
     }
 
     fn numbers<const N: usize>(&mut self, due: &str) -> Result<[i64; N], Stop> {

@@ -95,11 +95,16 @@ fn broken_input_is_refused_with_its_cause_and_line() {
         (b"2 3 1\n1\n7 1 3\n", "line 3 from the judge names track 7"),
         (b"2 3 1\n0\n1\n0 4\n", "line 4 from the judge has the tile `0 4`"),
         (b"2 3 2\n0\n2\n0 1\n1 0\n", "line 5 from the judge repeats the tile `0 1`"),
-        (b"2 3 1\n\xa00\n", "line 2 from the judge is in an encoding other than"),
+        (b"2 3 1\n\xa00\n", "line 2 from the judge has the byte 0xA0, so its encoding is not"),
     ];
     for (input, cause) in cases {
         assert_contains(&jumex(input).fails(2), cause);
     }
+    let endless = vec![b' '; (1 << 20) + 1];
+    assert_contains(
+        &jumex(&endless).fails(3),
+        "line 1 from the judge goes past the limit of 1048576",
+    );
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! Reads what a player types: with editing and completion at a terminal, and plainly from a pipe.
 
-use std::collections::VecDeque;
-use std::io::{self, BufRead, IsTerminal, Write};
+use std::io::{self, BufReader, IsTerminal, Stdin, Write};
 
 use anstream::adapter::strip_str;
 use rustyline::completion::Completer;
@@ -14,12 +13,11 @@ use rustyline::{CompletionType, Config, Context, Editor, Helper};
 
 use crate::cli::output;
 use crate::diagnostic::Result;
-use crate::files;
+use crate::encoding::Lines;
 
 pub enum Console {
     Terminal(Box<Editor<Words, DefaultHistory>>),
-    /// The lines that have been read ahead.
-    Pipe(VecDeque<String>),
+    Pipe(Lines<BufReader<Stdin>>),
 }
 
 pub enum Typed {
@@ -43,7 +41,7 @@ impl Console {
         let at_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
         match at_terminal.then(|| Editor::with_config(config.build())) {
             Some(Ok(editor)) => Self::Terminal(Box::new(editor)),
-            _ => Self::Pipe(VecDeque::new()),
+            _ => Self::Pipe(Lines::new(BufReader::new(io::stdin()), "of standard input")),
         }
     }
 
@@ -65,7 +63,7 @@ impl Console {
         let editor = match self {
             Self::Terminal(editor) => editor,
             Self::Pipe(lines) => {
-                let line = piped_line(lines)?;
+                let line = lines.next()?;
                 line.iter().for_each(|line| say!("{prompt}{line}"));
                 return Ok(line.map_or(Typed::End, Typed::Line));
             }
@@ -88,26 +86,6 @@ impl Console {
             let _ = io::stdout().write_all(b"\x1b[2J\x1b[3J").and_then(|()| io::stdout().flush());
         }
     }
-}
-
-/// One line at a time, since another program may be waiting for each reply.
-fn piped_line(lines: &mut VecDeque<String>) -> Result<Option<String>> {
-    if lines.is_empty() {
-        let (mut input, mut bytes) = (io::stdin().lock(), Vec::new());
-        let failed = |error| files::cannot("read", "standard input", &error);
-        let is_wide =
-            input.fill_buf().map_err(failed)?.iter().take(4).any(|&byte| byte == 0 || byte == 0xff);
-        let text = if is_wide {
-            drop(input);
-            files::read_standard_input()?
-        } else {
-            let mut line = io::Read::take(input, crate::limits::FILE_BYTES as u64);
-            line.read_until(b'\n', &mut bytes).map_err(failed)?;
-            files::decode(&bytes)?
-        };
-        lines.extend(text.lines().map(str::to_owned));
-    }
-    Ok(lines.pop_front())
 }
 
 impl Completer for Words {
