@@ -177,11 +177,11 @@ impl Machine {
         outcome: &mut Set,
         next: &mut [u64],
     ) -> Result<(), Fault> {
-        let rng = Rng::new(luck, 0);
+        let mut rng = Rng::new(luck, 0);
         if let Some(()) = natively!(self.draw_one(state, rng.clone(), outcome, next)) {
             return Ok(());
         }
-        *outcome = self.urn(state)?.sample(&mut { rng });
+        *outcome = self.urn(state)?.sample(&mut rng);
         self.resolve(state, outcome, next)
     }
 

@@ -87,9 +87,14 @@ fn step(
         NodeKind::Chance(_) => {
             let urn = plain.urn().unwrap();
             assert_eq!(native.urn(program, state).as_ref(), Some(&urn), "{name} has the same urn");
-            let outcome = urn.sample(rng);
+            let (mut outcome, mut drawn_next) = (urn.sample(rng), state.to_vec());
+            let luck = Rng::new(rng.word(), 0);
+            let drawn = native.draw_one(program, state, luck, &mut outcome, &mut drawn_next);
+            assert_eq!(drawn.is_some(), urn.count <= 1 && urn.weights.is_empty(), "{name}");
+            assert!(urn.allows(&outcome), "{name} draws from its urn");
             plain.resolve(&outcome).unwrap();
             native.resolve(program, state, &outcome, &mut next).expect(name);
+            assert!(drawn.is_none() || drawn_next == next, "{name} resolves what it draws");
         }
         _ => {
             let players = program.graph.player_count();

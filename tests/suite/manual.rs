@@ -17,6 +17,13 @@ fn the_examples_of_reports_work() {
     assert_eq!(follow("docs/report.md"), 6);
 }
 
+/// The page shows the numbers of simulations that native code gives.
+#[test]
+#[cfg(feature = "native")]
+fn the_examples_of_hints_work() {
+    assert_eq!(follow("docs/bot.md"), 2);
+}
+
 #[test]
 fn the_readmes_transcript_is_real() {
     assert_eq!(follow("README.md"), 3);

@@ -96,3 +96,19 @@ impl Later {
         total * doubt + bonus * doubt.sqrt()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bot::tests::game;
+
+    #[test]
+    fn it_is_used_only_where_a_player_does_not_repeat_moves() {
+        for (name, is_used) in [("tic-tac-toe", true), ("hex", true), ("connect-four", false)] {
+            let game = game(name, "");
+            let (mut playouts, start) = (Playouts::new(&game), game.start().unwrap());
+            let played = Played::if_telling(&mut playouts, &start, &mut Rng::new(0, 0)).unwrap();
+            assert_eq!(played.is_some(), is_used, "{name}");
+        }
+    }
+}

@@ -10,7 +10,7 @@ use crate::graph::{Set, VarId};
 use crate::resolve::{self, NoFiles};
 
 /// `rules` is a built-in's name or a rule file's text, and `parameters` is like `a=1 b=2`.
-fn game(rules: &str, parameters: &str) -> Game {
+pub(super) fn game(rules: &str, parameters: &str) -> Game {
     let rules = match rules.contains('\n') {
         true => resolve::load_text("test.rules", rules),
         false => resolve::load(&NoFiles, rules, &[]),

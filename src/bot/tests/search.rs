@@ -138,6 +138,70 @@ fn it_searches_through_chance_and_extra_turns() {
 }
 
 #[test]
+fn it_finds_the_best_of_many_moves_with_about_one_simulation_for_each() {
+    let rules = "game Heap
+players a, b
+var left: set<1..60> = 1..60
+score total
+phase taking {
+    move take(n in left) {
+        left -= n
+        total[mover] += n * n
+    }
+    otherwise { end }
+}
+payoff(p) = total[p] - total[other(p)]
+";
+    let game = game(rules, "");
+    let start = History::new(&game).unwrap();
+    let taken = |seed| {
+        best(&start, "sims=100", seed)
+            .trim_matches(|c: char| !c.is_numeric())
+            .parse::<u32>()
+            .unwrap()
+    };
+    let mean = (0..10).map(taken).sum::<u32>() / 10;
+    assert!(mean > 50, "{mean}");
+}
+
+#[test]
+fn it_keeps_a_long_chain_for_its_own_train() {
+    let game = game("mexican-train", "seats=2 hand_size=7 rounds=1");
+    let hands =
+        "deal(0-12, 11-12, 10-11, 9-10, 8-9, 7-8, 6-7) deal(1-2, 1-3, 1-4, 1-5, 2-3, 2-4, 2-5)";
+    for seed in 0..3 {
+        let chosen = best(&after(&game, hands), "sims=600", seed);
+        assert!(["place(side, 12, 0-12)", "place(1, 12, 11-12)"].contains(&&*chosen), "{chosen}");
+    }
+}
+
+#[test]
+fn the_draws_of_a_simulation_are_fair_from_a_full_pile_and_a_thin_one() {
+    let rules = "game Dip
+param size = 1
+players solo
+pieces Ball(n in 1..100)
+zone bag: Ball hidden = {ball in Ball: ball.n mod 11 == 0 or ball.n <= size}
+zone hand: Ball
+zone box: Ball = rest
+setup { deal 1 from bag to hand }
+phase play { move stop { end } }
+";
+    for size in [0, 70] {
+        let game = game(rules, &format!("size={size}"));
+        let (start, mut outcome) = (game.start().unwrap(), Set::new());
+        let (among, mut next) = (game.urn(&start).unwrap().among, start.clone());
+        let mut counts = [0.0; 100];
+        for luck in 0..1000 * among.len() as u64 {
+            game.draw(&start, luck, &mut outcome, &mut next).unwrap();
+            counts[outcome.first().unwrap()] += 1.0;
+        }
+        // Four standard deviations.
+        assert!(among.iter().all(|ball| f64::abs(counts[ball] - 1000.0) < 126.0), "{counts:?}");
+    }
+}
+
+#[test]
 fn a_game_that_can_go_round_for_ever_still_gets_a_move() {
     let game = game("game Round\nplayers a, b\nphase play {\nmove wait(n in 1..2)\n}\n", "");
     assert_eq!(advise(&History::new(&game).unwrap(), "sims=3", 0).simulations, 3);

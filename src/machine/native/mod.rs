@@ -242,15 +242,17 @@ impl Native {
         // SAFETY: there is room for the widest set, and the state's own step has no weights.
         let count =
             unsafe { self.call(program, Function::Urn, state, 0, among.as_mut_ptr(), null_mut()) }?;
+        if count > 1 {
+            return None;
+        }
         outcome.clear();
-        if count != 0 {
+        if count == 1 {
             // Trying members of the whole type, before counting off those at hand, gives urns that
             // differ by a few members the same draw.
-            let tried = (0..8).map(|_| rng.below(self.widest_urn));
-            let found = { tried }.find(|member| among[member / 64] >> (member % 64) & 1 == 1);
+            let mut tried = (0..8).map(|_| rng.below(self.widest_urn));
+            let found = tried.find(|member| among[member / 64] >> (member % 64) & 1 == 1);
             let size = || among.iter().map(|word| word.count_ones() as usize).sum();
-            let member = found.or_else(|| nth_member(&among, rng.below(size())));
-            let member = member.filter(|_| count == 1)?;
+            let member = found.or_else(|| nth_member(&among, rng.below(size())))?;
             drawn[member / 64] = 1 << (member % 64);
             outcome.insert(member);
         }
