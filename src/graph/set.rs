@@ -51,10 +51,6 @@ impl Set {
         self.word(member / 64) >> (member % 64) & 1 == 1
     }
 
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
-
     #[inline]
     pub fn insert(&mut self, member: usize) {
         while self.0.len() <= member / 64 {

@@ -30,7 +30,7 @@ fn the_frozen_files_have_not_been_regenerated() {
     let bytes = files_below(&frozen()).into_iter().flat_map(|file| fs::read(file).unwrap());
     let fnv = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     // A checkout on Windows may have changed the line ends.
-    assert_eq!(bytes.filter(|&byte| byte != b'\r').fold(0, fnv), 0x8533_8469_f06e_3ee8);
+    assert_eq!(bytes.filter(|&byte| byte != b'\r').fold(0, fnv), 0xb5e9_46a3_f6f2_1233);
 }
 
 #[test]
@@ -81,6 +81,14 @@ fn json_keeps_its_keys_and_exact_answers() {
         let line = saved["command"].as_str().unwrap();
         let now: Value = serde_json::from_str(&run(line).stdout).unwrap();
         assert!(keeps(&now, &saved["output"], saved["exact"] == true), "{line} gave {now:#}");
+    }
+}
+
+#[test]
+fn the_reports_csv_keeps_its_rows() {
+    let now = run("merge shards/report-1.json shards/report-2.json --csv").ok();
+    for row in fs::read_to_string(frozen().join("report.csv")).unwrap().lines() {
+        assert!(now.lines().any(|line| line == row), "{row} is not in:\n{now}");
     }
 }
 

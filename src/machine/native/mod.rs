@@ -245,7 +245,7 @@ impl Native {
         if count > 1 {
             return None;
         }
-        outcome.clear();
+        *outcome = Set::new();
         if count == 1 {
             // Trying members of the whole type, before counting off those at hand, gives urns that
             // differ by a few members the same draw.
