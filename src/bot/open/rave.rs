@@ -1,19 +1,19 @@
 //! Rapid action value estimation (Gelly and Silver, 2011): until a move has visits of its own, it is
 //! judged by the simulations in which its player made it later.
 //!
-//! That holds where a move means much the same whenever it is made, as placing a stone does. It
-//! misleads where one move is made over and over, as dropping a disc in a column is.
+//! That holds where a player's moves can be made in any order, as placing stones can. It misleads
+//! where one move opens the way to another, or is made over and over.
 
 use crate::bot::LONGEST_SIMULATION;
-use crate::game::{Playouts, Rng};
+use crate::game::{Game, Playouts, Rng};
 use crate::graph::Fault;
 
 const TABLE_BITS: u32 = 12;
 /// However many they are, later results count as no more than this many visits of a move's own.
 const MOST_WORTH: f32 = 100.0;
 const TRIAL_GAMES: usize = 8;
-/// The share of moves in random games that may repeat an earlier one by the same player.
-const MOST_REPEATS: f32 = 0.05;
+/// The share of a player's moves in random games that may be repeats, or not yet be legal.
+const MOST_MISFITS: f32 = 0.05;
 
 /// The moves made in one simulation. They share a table by hash, so a few may be claimed falsely.
 pub struct Played {
@@ -23,22 +23,24 @@ pub struct Played {
 }
 
 impl Played {
-    /// None if moves repeat in games that go on from `state`.
+    /// None unless the mover in `state` could make their later moves now.
     pub fn if_telling(
+        game: &Game,
         playouts: &mut Playouts,
         state: &[u64],
         rng: &mut Rng,
     ) -> Result<Option<Self>, Fault> {
-        let (mut moves, mut repeats) = (0, 0);
+        let (mut legal, mut moves, mut misfits) = (Vec::new(), 0, 0);
+        game.legal_moves(state, &mut legal)?;
         for _ in 0..TRIAL_GAMES {
             playouts.run_logged(state, rng, LONGEST_SIMULATION)?;
-            let mut made = hashbrown::HashSet::new();
-            for step in playouts.log() {
+            let mut left: hashbrown::HashSet<_> = legal.iter().copied().collect();
+            for (_, chosen) in playouts.log().filter(|&(mover, _)| mover == game.mover(state)) {
                 moves += 1;
-                repeats += usize::from(!made.insert(step));
+                misfits += usize::from(!left.remove(&chosen));
             }
         }
-        let is_telling = repeats as f32 <= MOST_REPEATS * moves as f32;
+        let is_telling = misfits as f32 <= MOST_MISFITS * moves as f32;
         Ok(is_telling.then(|| Self { stamps: Box::new([0; 1 << TABLE_BITS]), now: 0 }))
     }
 
@@ -103,12 +105,12 @@ mod tests {
     use crate::bot::tests::game;
 
     #[test]
-    fn it_is_used_only_where_a_player_does_not_repeat_moves() {
-        for (name, is_used) in [("tic-tac-toe", true), ("hex", true), ("connect-four", false)] {
+    fn it_is_used_only_where_moves_can_be_made_in_any_order() {
+        for name in ["tic-tac-toe", "hex", "connect-four", "skittles", "reversi"] {
             let game = game(name, "");
             let (mut playouts, start) = (Playouts::new(&game), game.start().unwrap());
-            let played = Played::if_telling(&mut playouts, &start, &mut Rng::new(0, 0)).unwrap();
-            assert_eq!(played.is_some(), is_used, "{name}");
+            let played = Played::if_telling(&game, &mut playouts, &start, &mut Rng::new(0, 0));
+            assert_eq!(played.unwrap().is_some(), ["tic-tac-toe", "hex"].contains(&name), "{name}");
         }
     }
 }

@@ -148,7 +148,7 @@ impl<'a> Tree<'a> {
 
     pub fn grow(&mut self, root: &[u64], budget: Budget) -> Result<u64, Fault> {
         if !std::mem::replace(&mut self.has_grown, true) {
-            self.played = Played::if_telling(&mut self.playouts, root, &mut self.rng)?;
+            self.played = Played::if_telling(self.game, &mut self.playouts, root, &mut self.rng)?;
         }
         let mut done = 0;
         while done < budget.simulations && self.nodes[0].proof == UNPROVED {
