@@ -19,6 +19,7 @@ pub use whereabouts::Whereabouts;
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::game::{Game, Move, Rng};
 use crate::graph::Fault;
+use crate::stack;
 use belief::Belief;
 
 /// Moves and chance steps after which a simulation stops, and counts the payoffs as they stand.
@@ -201,10 +202,7 @@ fn share_out<W: Send, R: Send>(
     std::thread::scope(|scope| {
         let parts = workers.chunks_mut(each).enumerate();
         let running: Vec<_> = parts.map(|part| scope.spawn(|| run(part))).collect();
-        let results = running.into_iter().map(|thread| thread.join());
-        results
-            .flat_map(|one| one.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
+        running.into_iter().flat_map(stack::join).collect()
     })
 }
 

@@ -231,11 +231,7 @@ impl Native {
         next: &mut [u64],
     ) -> Option<()> {
         let (mut among, mut drawn) = ([0u64; 4], [0u64; 4]);
-        let NodeKind::Chance(chance) = &program.graph.control[program.layout.node(state)].kind
-        else {
-            return None;
-        };
-        let is_weighted = matches!(chance.draw, Draw::One { weight: Some(_) });
+        let is_weighted = matches!(program.chance(state)?.draw, Draw::One { weight: Some(_) });
         if is_weighted || bits::words_for(self.widest_urn) > among.len() {
             return None;
         }
